@@ -1,0 +1,74 @@
+#include "runtime/registry.h"
+
+#include "runtime/ort_api.h"
+
+namespace ortops {
+
+using ort::api;
+using ort::Check;
+
+LoadedNode::LoadedNode(const OpSpec& op, const OrtKernelInfo* info) : spec(op) {
+  const Node node(info, op.inputs, op.outputs);
+  invoke = op.load(node);
+  input_types.assign(node.input_types().begin(), node.input_types().end());
+  output_types.assign(node.output_types().begin(), node.output_types().end());
+  for (size_t i = 0; i < input_types.size(); ++i) {
+    const std::optional<Tensor> constant = node.ConstantInput(i);
+    constant_shapes.push_back(constant ? std::optional(constant->shape()) : std::nullopt);
+  }
+}
+
+void Call::CheckRank(size_t index, int64_t rank, Ranks ranks) const {
+  if (ranks.size() == 0 || std::ranges::count(ranks, rank) > 0) return;
+  const ArgumentSpec& spec = node_.spec.inputs[std::min(index, node_.spec.inputs.size() - 1)];
+  Fail(spec.name, " must have rank ", Either(ranks, std::identity()), ", got ", rank);
+}
+
+Tensor Call::Input(size_t index, Ranks ranks) const {
+  const OrtValue* value;
+  Check(api->KernelContext_GetInput(context_, index, &value));
+  Require(value != nullptr, "input ", index, " is missing");
+  const std::optional<Shape>& shape = node_.constant_shapes[index];
+  Tensor tensor = shape ? Tensor(value, node_.input_types[index], *shape) : Tensor(value);
+  CheckRank(index, tensor.rank(), ranks);
+  return tensor;
+}
+
+std::vector<Tensor> Call::Inputs(size_t first, Ranks ranks) const {
+  std::vector<Tensor> tensors;
+  tensors.reserve(node_.input_types.size() - first);
+  for (size_t i = first; i < node_.input_types.size(); ++i) tensors.push_back(Input(i, ranks));
+  return tensors;
+}
+
+Strings Call::BinaryInput(const std::vector<int64_t>& packed_shape, Ranks ranks) const {
+  const Tensor offsets = Input(1, {1});
+  if (node_.input_types[0] == DType::kString) {
+    Require(offsets.size() == 0, "offsets must be empty beside a string tensor");
+    return Input(0, ranks).strings();
+  }
+  Strings strings =
+      Strings::Unpack(Input(0, {1}).as<uint8_t>(), offsets.as<int64_t>(), packed_shape);
+  CheckRank(0, strings.shape().rank(), ranks);
+  return strings;
+}
+
+Threads Call::threads() const {
+  return {context_,
+          [](const void* context, void (*task)(void*, size_t), size_t count, void* state) {
+            Check(api->KernelContext_ParallelFor(static_cast<const OrtKernelContext*>(context),
+                                                 task, count, 0, state));
+          }};
+}
+
+int64_t AtLeast(const char* name, int64_t value, int64_t minimum) {
+  Require(value >= minimum, "attribute ", name, " must be at least ", minimum, ", got ", value);
+  return value;
+}
+
+std::vector<int64_t> AtLeast(const char* name, std::vector<int64_t> values, int64_t minimum) {
+  for (const int64_t value : values) AtLeast(name, value, minimum);
+  return values;
+}
+
+}  // namespace ortops

@@ -1,0 +1,47 @@
+"""Reads a model without importing the onnx package, which takes longer than loading a model."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from importlib.machinery import SourceFileLoader
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, TypeAlias
+
+from google.protobuf.message import DecodeError
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+ModelSource: TypeAlias = "ModelProto | bytes | str | os.PathLike[str]"
+
+
+@functools.cache
+def _model_class() -> type[ModelProto]:
+    if not (protos := sys.modules.get("onnx")):
+        package = find_spec("onnx")
+        assert package and package.origin, "onnx is a dependency"
+        protos = ModuleType("onnx_ml_pb2")
+        path = Path(package.origin).with_name("onnx_ml_pb2.py")
+        SourceFileLoader(protos.__name__, str(path)).exec_module(protos)
+    model_class: type[ModelProto] = protos.ModelProto
+    return model_class
+
+
+def read_model(source: ModelSource) -> ModelProto:
+    """A copy of the model that the caller may change."""
+    model = _model_class()()
+    if not isinstance(source, bytes | str | os.PathLike):
+        model.CopyFrom(source)
+        return model
+    name = "the given bytes" if isinstance(source, bytes) else os.fspath(source)
+    try:
+        model.ParseFromString(source if isinstance(source, bytes) else Path(source).read_bytes())
+    except DecodeError:
+        model.Clear()
+    if not model.HasField("graph"):
+        raise ValueError(f"{name}: not an ONNX model, or not a whole one")
+    return model

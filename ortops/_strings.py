@@ -1,0 +1,56 @@
+"""Python strings to packed arrays and back, with every byte kept."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Packed = tuple[NDArray[np.uint8], NDArray[np.int64], tuple[int, ...]]
+
+_BYTE, _OFFSET, _OBJECT = np.dtype(np.uint8), np.dtype(np.int64), np.dtype(object)
+
+
+def _to_bytes(item: object) -> bytes:
+    if isinstance(item, str):
+        return item.encode()
+    if isinstance(item, bytes | bytearray | memoryview):
+        return bytes(item)
+    raise TypeError(f"expected bytes or str, got {type(item).__name__}")
+
+
+def _joined(items: Sequence[Any], shape: tuple[int, ...]) -> Packed:
+    """Raises TypeError unless the items are all bytes or all str."""
+    if items and isinstance(items[0], str):
+        items = list(map(str.encode, items))
+    data = b"".join(items)
+    offsets = np.fromiter(accumulate(map(len, items), initial=0), _OFFSET, len(items) + 1)
+    if offsets.item(-1) != len(data):
+        raise TypeError("an item is a buffer of something other than bytes")
+    return np.frombuffer(data, _BYTE), offsets, shape
+
+
+def pack(strings: Any) -> Packed:
+    """The data, offsets and shape of a string, or of a list or array of them of any rank."""
+    try:
+        if type(strings) is list:
+            return _joined(strings, (len(strings),))
+        if type(strings) is np.ndarray:
+            return _joined(strings.ravel().tolist(), strings.shape)
+    except TypeError:
+        pass
+    array = np.array(bytes(strings) if isinstance(strings, bytearray) else strings, _OBJECT)
+    return _joined([_to_bytes(item) for item in array.flat], array.shape)
+
+
+def unpack(
+    data: NDArray[np.uint8], offsets: NDArray[np.int64], shape: Any, terminated: bool = False
+) -> NDArray[np.object_]:
+    """An object array of bytes. `terminated` says that a NUL has been appended to each string."""
+    text, count = data.tobytes(), len(offsets) - 1
+    items = text.split(b"\0", count) if terminated else None
+    # Something is left over after the last split only if a string holds a NUL of its own.
+    if items is None or items[-1]:
+        items = [text[start : end - terminated] for start, end in pairwise(offsets.tolist())]
+    return np.fromiter(items, _OBJECT, count).reshape(shape)

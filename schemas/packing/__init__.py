@@ -1,0 +1,1 @@
+"""Byte strings: packing them into numeric tensors, and back."""
