@@ -1,0 +1,1 @@
+"""Resizing and warping images, and the sampling of deformable convolutions."""
