@@ -1,0 +1,1 @@
+"""Feature preprocessing: hashes, crosses, buckets, formatting and encodings."""

@@ -1,0 +1,1 @@
+"""Lookup tables: vocabularies and other fixed maps."""
