@@ -1,0 +1,43 @@
+"""Walks over a GraphDef's nodes and functions."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any
+
+from .graph import ConversionError
+from .op_defs import NodeDef
+
+
+def node_name(reference: str) -> str:
+    """The node behind `name`, `^name`, `name:1` or `name:output:1`."""
+    return reference.lstrip("^").partition(":")[0]
+
+
+def reachable(
+    nodes: Mapping[str, NodeDef], references: Iterable[str], stop: Collection[str] = ()
+) -> list[NodeDef]:
+    """The nodes that `references` depend on, in their file's order, but none behind `stop`."""
+    seen: set[str] = set()
+    pending = list(references)
+    while pending:
+        reference = pending.pop()
+        name = node_name(reference)
+        if name in seen or name in stop or reference in stop or f"{reference}:0" in stop:
+            continue
+        if name not in nodes:
+            raise ConversionError(f"the graph has no node named {name!r}")
+        seen.add(name)
+        pending += nodes[name].input
+    return [node for name, node in nodes.items() if name in seen]
+
+
+def called_functions(graph_def: Any, nodes: Iterable[NodeDef]) -> Iterator[Any]:
+    """The functions that these nodes call, directly or not."""
+    library = {function.signature.name: function for function in graph_def.library.function}
+    pending = list(nodes)
+    while pending:
+        node = pending.pop()
+        attributes = (f for value in node.attr.values() for f in (value.func, *value.list.func))
+        for name in (node.op, *(function.name for function in attributes)):
+            if function := library.pop(name, None):
+                pending += function.node_def
+                yield function

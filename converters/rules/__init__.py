@@ -1,0 +1,1 @@
+"""Conversion rules, by subject. Importing a module registers its rules."""
