@@ -1,0 +1,223 @@
+#include "core/example/chunk_reader.h"
+
+#include "generated/max_record_bytes.h"
+
+namespace ortops::example {
+namespace {
+
+constexpr int64_t kBlockRows = 16;
+
+// The first six bytes of an entry's value that holds `size` bytes of packed numbers.
+constexpr uint64_t PackedHeader(Kind kind, uint64_t size) {
+  return Tag(kValueField) | (size + 4) << 8 | uint64_t{TagOf(kind)} << 16 | (size + 2) << 24 |
+         uint64_t{Tag(1)} << 32 | size << 40;
+}
+constexpr size_t kHeaderBytes = 6;
+
+// These read an entry that is one number in the usual encoding, and return false for any other.
+
+bool ReadScalar(Entry entry, float& value) {
+  if (entry.size() != kHeaderBytes + sizeof(float)) return false;
+  value = Load<float>(entry.data() + kHeaderBytes);
+  return (Load<uint64_t>(entry.data()) & FirstBytes(kHeaderBytes)) ==
+         PackedHeader(Kind::kFloat, sizeof(float));
+}
+
+bool ReadScalar(Entry entry, int64_t& value) {
+  // By a varint's length: the bytes that are its own, and which of them must continue.
+  struct Pattern {
+    uint64_t header, low, low_continues;
+    uint32_t high, high_continues;
+  };
+  static constexpr auto kPatterns = [] {
+    std::array<Pattern, kMaxVarintBytes> patterns{};
+    for (size_t size = 1; size <= kMaxVarintBytes; ++size) {
+      patterns[size - 1] = {PackedHeader(Kind::kInt64, size), FirstBytes(size),
+                            FirstBytes(size - 1) & kContinuationBits,
+                            static_cast<uint32_t>(FirstBytes(std::max<size_t>(size, 8) - 8)),
+                            size == kMaxVarintBytes ? 0x80u : 0};
+    }
+    return patterns;
+  }();
+  const size_t index = entry.size() - kHeaderBytes - 1;
+  if (index >= kPatterns.size()) return false;
+  const Pattern& pattern = kPatterns[index];
+  const uint64_t low = Load<uint64_t>(entry.data() + kHeaderBytes) & pattern.low;
+  const uint64_t high = Load<uint16_t>(entry.data() + kHeaderBytes + 8) & pattern.high;
+  value = static_cast<int64_t>(JoinSeptets(low) | (high & 0x7f) << 56 | high >> 8 << 63);
+  return (((Load<uint64_t>(entry.data()) & FirstBytes(kHeaderBytes)) ^ pattern.header) |
+          ((low & kContinuationBits) ^ pattern.low_continues) |
+          ((high & kContinuationBits) ^ pattern.high_continues)) == 0;
+}
+
+bool Fits(const Column& column, TypedValues found) {
+  const Feature& feature = *column.feature;
+  if (found.kind != feature.kind && found.kind != Kind::kNone) return false;
+  if (feature.layout == Layout::kDense) return found.values.count == column.width;
+  return column.width == 1 || found.values.count % column.width == 0;
+}
+
+[[noreturn, gnu::cold]] void Refuse(const Column& column, TypedValues found, uint32_t step = 0) {
+  const Feature& feature = *column.feature;
+  const std::string label =
+      (feature.is_list ? "step " + ToText(step) + " of " : "") + ToText(feature) + " must hold ";
+  Require(found.kind == feature.kind || found.kind == Kind::kNone, label, feature.kind,
+          " values, got ", found.kind);
+  Fail(label, feature.layout == Layout::kVarLen ? "a multiple of " : "", column.width,
+       column.width == 1 ? " value" : " values", ", got ", found.values.count);
+}
+
+void WriteDefault(const Column& column, int64_t at) {
+  Require(column.fallback != nullptr, *column.feature, " is required but missing");
+  const auto copy = [&]<class T>(T* values) {
+    std::copy_n(static_cast<const T*>(column.fallback), column.width, values + at);
+  };
+  if (column.feature->kind == Kind::kFloat) return copy(static_cast<float*>(column.values));
+  if (column.feature->kind == Kind::kInt64) return copy(static_cast<int64_t*>(column.values));
+  const auto& strings = *static_cast<const Strings*>(column.fallback);
+  for (int64_t i = 0; i < column.width; ++i) column.SetString(at + i, strings[i]);
+}
+
+}  // namespace
+
+ChunkReader::ChunkReader(const Parser& parser, const Records& records,
+                         std::span<const Column> columns, Chunk& chunk)
+    : parser_(parser),
+      records_(records),
+      columns_(columns),
+      chunk_(chunk),
+      slots_(parser.feature_keys_.slots() + parser.list_keys_.slots()),
+      entries_(slots_ * std::min(kBlockRows, chunk.end - chunk.begin)) {
+  chunk.extents.resize(columns.size());
+}
+
+void ChunkReader::Read(const Strings* names) {
+  for (int64_t begin = chunk_.begin; begin < chunk_.end; begin += kBlockRows) {
+    try {
+      ReadBlock(begin, std::min(begin + kBlockRows, chunk_.end));
+    } catch (const Error&) {
+      // A block is not read in the order of its records, so find the first bad one.
+      for (int64_t row = begin; row < chunk_.end; ++row) {
+        try {
+          ReadBlock(row, row + 1);
+        } catch (const Error& error) {
+          const Quoted name{names ? (*names)[row] : ""};
+          Fail("record ", row, name.text.empty() ? "" : " (" + ToText(name) + ")", ": ",
+               error.what());
+        }
+      }
+      throw;
+    }
+  }
+}
+
+void ChunkReader::ReadBlock(int64_t begin, int64_t end) {
+  const auto rows = static_cast<uint32_t>(end - begin);
+  std::memset(static_cast<void*>(entries_.data()), 0, rows * slots_ * sizeof(Entry));
+  for (uint32_t row = 0; row < rows; ++row) Outline(records_[begin + row], &entries_[row * slots_]);
+  for (size_t index = 0; index < columns_.size(); ++index) {
+    try {
+      ReadColumn(index, {&entries_[parser_.slots_[index]], slots_, begin, rows});
+    } catch (const Malformed&) {
+      Fail(*columns_[index].feature, " is truncated or corrupt");
+    }
+  }
+}
+
+void ChunkReader::Outline(std::string_view record, Entry* entries) const {
+  Require(std::ssize(record) <= kMaxRecordBytes, "its ", record.size(),
+          " bytes are above the limit of ", kMaxRecordBytes);
+  const bool is_sequence = parser_.message_ != Message::kExample;
+  const Map maps[] = {{&parser_.feature_keys_, entries},
+                      {&parser_.list_keys_, entries + parser_.feature_keys_.slots()}};
+  try {
+    if (parser_.message_ == Message::kValidatedSequenceExample) ValidateSequenceExample(record);
+    FindEntries(record, std::span(maps).first(1 + is_sequence));
+  } catch (const Malformed&) {
+    Fail("the ", is_sequence ? "Sequence" : "", "Example is truncated or corrupt",
+         record.starts_with("b'") || record.starts_with("b\"")
+             ? "; it looks like the repr of a bytes object, which is what onnxruntime makes of "
+               "bytes in a string input: use ortops.InferenceSession or a packed input"
+             : "");
+  }
+}
+
+void ChunkReader::ReadColumn(size_t index, Entries entries) {
+  const Column& column = columns_[index];
+  const Feature& feature = *column.feature;
+  const auto read_scalars = [&]<class T>(T* values) {
+    values += entries.first_row;
+    for (uint32_t row = 0; row < entries.rows; ++row) {
+      if (!ReadScalar(entries[row], values[row])) [[unlikely]] {
+        ReadFixed(column, entries[row], entries.first_row + row);
+      }
+    }
+  };
+  if (!feature.is_fixed()) {
+    const size_t before = chunk_.items.size();
+    if (feature.is_list) {
+      ReadLists(column, entries, chunk_.extents[index]);
+    } else {
+      ReadVariable(column, entries, chunk_.extents[index]);
+    }
+    if (const size_t items = chunk_.items.size() - before; items > 0) {
+      chunk_.runs.push_back({index, entries.first_row, items});
+    }
+  } else if (column.width == 1 && feature.kind == Kind::kFloat) {
+    read_scalars(static_cast<float*>(column.values));
+  } else if (column.width == 1 && feature.kind == Kind::kInt64) {
+    read_scalars(static_cast<int64_t*>(column.values));
+  } else {
+    for (uint32_t row = 0; row < entries.rows; ++row) {
+      ReadFixed(column, entries[row], entries.first_row + row);
+    }
+  }
+}
+
+void ChunkReader::ReadFixed(const Column& column, Entry entry, int64_t row) {
+  const int64_t at = row * column.width;
+  if (entry.data() == nullptr) return WriteDefault(column, at);
+  const TypedValues found = chunk_.reader.ReadEntry(entry);
+  // TensorFlow's sequence parsers take a feature with no kind for one with no values.
+  if (found.kind == Kind::kNone && parser_.message_ == Message::kExample) {
+    return WriteDefault(column, at);
+  }
+  if (!Fits(column, found)) Refuse(column, found);
+  column.Write(found.values, at);
+}
+
+void ChunkReader::ReadVariable(const Column& column, Entries entries, Extent& extent) {
+  for (uint32_t row = 0; row < entries.rows; ++row) {
+    if (entries[row].data() == nullptr) continue;
+    const TypedValues found = chunk_.reader.ReadEntry(entries[row]);
+    if (!Fits(column, found)) Refuse(column, found);
+    chunk_.items.push_back({found.values, 0, row});
+    extent.values += found.values.count;
+    extent.most_values = std::max<int64_t>(extent.most_values, found.values.count);
+  }
+}
+
+void ChunkReader::ReadLists(const Column& column, Entries entries, Extent& extent) {
+  const Feature& feature = *column.feature;
+  for (uint32_t row = 0; row < entries.rows; ++row) {
+    Require(entries[row].data() || feature.layout != Layout::kDense || feature.allow_missing,
+            feature, " is required but missing");
+    uint32_t step = 0;
+    // Corruption anywhere in the list is reported ahead of a step that does not fit.
+    std::optional<std::pair<TypedValues, uint32_t>> misfit;
+    ForEachField(entries[row], kValueField, [&](std::string_view list) {
+      ForEachField(list, 1, [&](std::string_view serialized) {
+        const TypedValues found = chunk_.reader.Read(serialized);
+        if (!Fits(column, found) && !misfit) misfit = {found, step};
+        chunk_.items.push_back({found.values, step++, row});
+        extent.values += found.values.count;
+        extent.most_values = std::max<int64_t>(extent.most_values, found.values.count);
+      });
+    });
+    if (misfit) Refuse(column, misfit->first, misfit->second);
+    extent.steps += step;
+    extent.most_steps = std::max<int64_t>(extent.most_steps, step);
+  }
+}
+
+}  // namespace ortops::example

@@ -1,0 +1,44 @@
+// The first pass of column.h.
+#pragma once
+
+#include "core/example/column.h"
+
+namespace ortops::example {
+
+// It takes a block of records at a time: first finding their entries, then going through each
+// feature in turn. Whatever order the keys come in, each of those loops sees one kind of value.
+class ChunkReader {
+ public:
+  ChunkReader(const Parser& parser, const Records& records, std::span<const Column> columns,
+              Chunk& chunk);
+
+  // Throws the Error of the first bad record.
+  void Read(const Strings* names);
+
+ private:
+  // One feature's entries in a block.
+  struct Entries {
+    const Entry* first;
+    size_t stride;
+    int64_t first_row;
+    uint32_t rows;
+
+    Entry operator[](uint32_t row) const { return first[row * stride]; }
+  };
+
+  void ReadBlock(int64_t begin, int64_t end);
+  void Outline(std::string_view record, Entry* entries) const;
+  void ReadColumn(size_t index, Entries entries);
+  void ReadFixed(const Column& column, Entry entry, int64_t row);
+  void ReadVariable(const Column& column, Entries entries, Extent& extent);
+  void ReadLists(const Column& column, Entries entries, Extent& extent);
+
+  const Parser& parser_;
+  const Records& records_;
+  std::span<const Column> columns_;
+  Chunk& chunk_;
+  size_t slots_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace ortops::example

@@ -1,0 +1,14 @@
+// The second pass of column.h.
+#pragma once
+
+#include "core/example/column.h"
+
+namespace ortops::example {
+
+// Allocates the tensors of a feature that is not of fixed size, and writes what no chunk owns.
+// `total` is the extent of the whole batch.
+void AllocateVariable(Column& column, const Extent& total, const Shape& batch, Message message);
+
+void WriteChunk(const Chunk& chunk, std::span<const Column> columns, bool batched);
+
+}  // namespace ortops::example

@@ -1,0 +1,77 @@
+// What the two passes over a batch share. The first reads chunks of records, writing features of
+// fixed size to their tensors and noting where the others are. Once their sizes are known, the
+// second decodes those into their tensors.
+#pragma once
+
+#include "core/example/parser.h"
+
+namespace ortops::example {
+
+// How much of a feature some records hold.
+struct Extent {
+  int64_t values = 0, steps = 0;
+  int64_t most_values = 0, most_steps = 0;
+};
+
+// One feature's tensors in one call.
+struct Column {
+  const Feature* feature;
+  Results* results;
+  // The values in one record or step, or for kVarLen in one item of its first axis.
+  int64_t width;
+  // Null if there is none, or it is empty.
+  const void* fallback = nullptr;
+  // The values in one padded record.
+  int64_t row_size = 0;
+
+  void* values = nullptr;
+  int64_t* indices = nullptr;
+  int64_t* lengths = nullptr;
+  void* splits = nullptr;
+  void* inner_splits = nullptr;
+
+  [[gnu::always_inline]] void Write(Values source, int64_t at) const {
+    switch (feature->kind) {
+      case Kind::kFloat:
+        if (source.count > 0)
+          std::memcpy(static_cast<float*>(values) + at, source.data, source.size);
+        break;
+      case Kind::kInt64:
+        DecodeVarints(source.bytes(), static_cast<int64_t*>(values) + at);
+        break;
+      default:
+        ForEachString(source, [&](std::string_view text) { SetString(at++, text); });
+    }
+  }
+
+  void SetString(int64_t at, std::string_view text) const {
+    results->SetString(feature->outputs.values, at, text);
+  }
+};
+
+// The values of one feature in one record, or in one step.
+struct Item {
+  Values values;
+  uint32_t step;
+  // Counted from the run's first row.
+  uint32_t row;
+};
+
+// Consecutive items of one feature.
+struct Run {
+  size_t column;
+  int64_t first_row;
+  size_t items;
+};
+
+// What the first pass found in the records from `begin` to `end`.
+struct Chunk {
+  int64_t begin, end;
+  // By column. Between the passes, `values` and `steps` become those of all earlier chunks.
+  std::vector<Extent> extents = {};
+  std::vector<Run> runs = {};
+  std::vector<Item> items = {};
+  ValueReader reader = {};
+};
+
+}  // namespace ortops::example
