@@ -17,16 +17,6 @@ void Fill(std::byte* to, const std::byte* item, int64_t times) {
 
 }  // namespace
 
-Indices::Indices(const Tensor& tensor) {
-  if (tensor.dtype() == DType::kInt64) {
-    values_ = tensor.as<int64_t>();
-  } else {
-    const auto narrow = tensor.as<int32_t>();
-    widened_.assign(narrow.begin(), narrow.end());
-    values_ = widened_;
-  }
-}
-
 NestedSplits::NestedSplits(std::string_view name, std::span<const Tensor> tensors, int64_t count,
                            Cover cover) {
   Require(!tensors.empty(), name, " must hold at least one tensor");

@@ -1,4 +1,4 @@
-// The two kinds of tensor in a ragged op, each without regard to its element type.
+// Row splits and values, each without regard to its element type.
 #pragma once
 
 #include <cstring>
@@ -6,22 +6,10 @@
 #include <optional>
 
 #include "core/ragged/splits.h"
+#include "ops/sparse/indices.h"
 #include "runtime/kernel.h"
 
 namespace ortops::ragged {
-
-// An int32 or int64 tensor, read as int64.
-class Indices {
- public:
-  explicit Indices(const Tensor& tensor);
-  Indices(Indices&&) = default;
-
-  std::span<const int64_t> values() const { return values_; }
-
- private:
-  std::vector<int64_t> widened_;
-  std::span<const int64_t> values_;
-};
 
 // Levels of row splits, outermost first, checked against each other and the number of values.
 struct NestedSplits {

@@ -72,13 +72,13 @@ struct Levels {
     }
   }
 
-  std::vector<ragged::Indices> given;
+  std::vector<Indices> given;
   std::vector<std::vector<int64_t>> derived;
   std::vector<Splits> splits;
 };
 
 Shape DenseShape(const Tensor& shape, std::span<const Splits> levels, const Shape& item) {
-  const ragged::Indices indices(shape);
+  const Indices indices(shape);
   const Shape wanted(indices.values()), natural = BoundingShape(levels).Append(item.sizes());
   Shape sizes = natural;
   bool fits = shape.rank() == 0 ? wanted[0] == -1 : wanted.rank() == natural.rank();

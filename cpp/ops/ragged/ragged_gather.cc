@@ -52,8 +52,7 @@ RaggedGather::Kernel RaggedGather::Load(const Attrs& attrs, const Node&) {
             attrs.OUTPUT_RAGGED_RANK);
     Require(std::ssize(out.output_nested_splits) == rank, "expected ", rank + 1, " outputs, got ",
             out.output_nested_splits.size() + 1);
-    std::vector<Run> runs =
-        RunsOf(ragged::Indices(in.indices).values(), std::ssize(nested.levels[0]) - 1);
+    std::vector<Run> runs = RunsOf(Indices(in.indices).values(), std::ssize(nested.levels[0]) - 1);
 
     size_t written = 0;
     for (int64_t axis = 1; axis < in.indices.rank(); ++axis) {

@@ -32,7 +32,7 @@ void WriteSegmentIds(std::span<const T> splits, const Output& output) {
 RepeatRows::Kernel RepeatRows::Load(const Attrs&, const Node&) {
   return [](const Inputs& in, const Outputs& out, const Threads&) {
     const ragged::Rows data("data", in.data);
-    const ragged::Indices repeats(in.repeats);
+    const Indices repeats(in.repeats);
     const int64_t given = in.repeats.size();
     Require(given == 1 || given == data.count(), "repeats must hold 1 or ", data.count(),
             " counts, got ", given);
@@ -64,11 +64,11 @@ RowSplitsToSegmentIds::Kernel RowSplitsToSegmentIds::Load(const Attrs&, const No
 SegmentIdsToRowSplits::Kernel SegmentIdsToRowSplits::Load(const Attrs&, const Node&) {
   return [](const Inputs& in, const Outputs& out, const Threads&) {
     constexpr int64_t kRowBound = int64_t{1} << 31;
-    const int64_t rows = ragged::Indices(in.num_segments).values()[0];
+    const int64_t rows = ScalarIndex(in.num_segments, "num_segments");
     Require(0 <= rows && rows < kRowBound, "num_segments must be in [0, ", kRowBound, "), got ",
             rows);
     CheckOutputSize(out.splits.dtype(), {rows + 1});
-    const ragged::Indices indices(in.segment_ids);
+    const Indices indices(in.segment_ids);
     const auto ids = indices.values();
     std::vector<int64_t> splits(rows + 1);
     // Equal ids come in runs, and adding each to memory in turn would wait for the one before.

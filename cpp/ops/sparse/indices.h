@@ -19,7 +19,7 @@ class Indices {
       values_ = tensor.as<int64_t>();
     }
   }
-  Indices(const Indices&) = delete;
+  Indices(Indices&&) = default;
 
   std::span<const int64_t> values() const { return values_; }
 

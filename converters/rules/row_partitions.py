@@ -1,0 +1,122 @@
+"""`tf.repeat` and the conversions between row splits and row ids, each traced as 15 to 30 nodes."""
+
+from ...schemas import Dim, Info, add, builtin_ops
+from ..builder import Builder
+from ..emitter import Emitter
+from ..graph import Node, Value
+from ..patterns import (
+    Found,
+    Matcher,
+    Pattern,
+    anything,
+    either,
+    match,
+    named,
+    op,
+    recast,
+    sliced,
+    where,
+)
+from ..registry import lowers, simplifies
+
+
+def row_lengths(splits: Pattern) -> Matcher:
+    return op("Sub", sliced(splits, slice(1, None)), sliced(splits, slice(None, -1)))
+
+
+def vector(pattern: Pattern) -> Matcher:
+    return where(pattern, lambda value, _: value.rank == 1)
+
+
+def first_size(value: Value) -> Dim:
+    return value.shape[0] if value.shape else None
+
+
+def _is_row_count(count: Value, splits: Value) -> bool:
+    if count.elements:
+        return count.elements == (add(first_size(splits), -1),)
+    found = match(recast(op("Sub", "size", 1)), count)
+    return found is not None and found["size"].elements == splits.shape
+
+
+def _merges_two_axes(flat: Value, found: Found) -> bool:
+    tiled, target = found["tiled"].shape, found["target"].elements
+    if tiled is None or flat.rank != len(tiled) - 1:
+        return False
+    return flat.rank == 1 or tiled[2:] in ((target or ())[1:], (flat.shape or ())[1:])
+
+
+def _tiles_second_axis(multiples: Value, found: Found) -> bool:
+    pack = multiples.made_by("Pack")
+    return pack is not None and all(
+        size is found["longest"] if axis == 1 else size.equals(1)
+        for axis, size in enumerate(pack.inputs)
+    )
+
+
+# Every row is tiled to the largest count, and a mask then drops the copies that are not wanted.
+_LONGEST = named("longest", op("Maximum", 0, op("Max", vector("counts"), [0])))
+_MASK = op("Less", op("Range", 0, _LONGEST, 1), op("ExpandDims", "counts", -1))
+_KEPT = op("Squeeze", op("Where", op("Reshape", _MASK, [-1])), squeeze_dims=(1,))
+_TILED = op("Tile", op("ExpandDims", "data", 1), where(anything, _tiles_second_axis))
+_COPIES = where(op("Reshape", named("tiled", _TILED), "target"), _merges_two_axes)
+
+
+def _repeats(counts: Value, data: Value) -> Value | None:
+    """What `counts` was made of, if it holds a count for each row of `data`."""
+    rows = (first_size(data),)
+    one_each = either(
+        op(
+            "BroadcastTo",
+            recast(where("repeats", lambda repeats, _: repeats.rank in (0, 1))),
+            where(anything, lambda target, _: target.elements == rows),
+        ),
+        where(recast("repeats"), lambda value, _: value.shape == rows),
+    )
+    return (match(one_each, counts) or {}).get("repeats")
+
+
+@simplifies("GatherV2")
+def repeat_rows(builder: Builder, node: Node) -> Value | None:
+    copies, kept, axis = node.inputs
+    mask = match(_KEPT, kept) if axis.equals(0) and not node.attrs["batch_dims"] else None
+    found = mask and match(_COPIES, copies, **mask)
+    if not (
+        found and found["data"].shape and (repeats := _repeats(found["counts"], found["data"]))
+    ):
+        return None
+    data = found["data"]
+    result = Info(data.dtype, (None, *(data.shape or ())[1:]))
+    lengths = match(row_lengths(vector("splits")), repeats)
+    numbering = match(op("Range", 0, "count", 1), data)
+    if lengths and numbering and _is_row_count(numbering["count"], lengths["splits"]):
+        splits = lengths["splits"]
+        ids = builder.node("RowSplitsToSegmentIds", [splits], [Info(splits.dtype, result.shape)])
+        return builder.add("Cast", ids.outputs[0], DstT=data.dtype)
+    return builder.node("RepeatRows", [data, repeats], [result]).outputs[0]
+
+
+# `tf.math.bincount` with equal bounds makes `count` bins, whatever else it computes.
+_BINS = op("Minimum", named("count", recast("rows")), op("Maximum", "count", anything))
+_COUNTS = either(
+    op("DenseBincount", recast(vector("ids")), _BINS, [], binary_output=False),
+    op("Bincount", recast(vector("ids")), _BINS, []),
+)
+_SPLITS = op("ConcatV2", [0], op("Cumsum", _COUNTS, 0, exclusive=False, reverse=False), 0)
+
+
+@simplifies("ConcatV2")
+def splits_of_ids(builder: Builder, node: Node) -> Value | None:
+    result = node.outputs[0]
+    found = match(_SPLITS, result)
+    if not (found and found["rows"].shape == () and result.dtype in ("int32", "int64")):
+        return None
+    rows = found["rows"].elements
+    info = Info(result.dtype, (add(rows[0], 1),) if rows else result.shape)
+    inputs, attrs = [found["ids"], found["rows"]], {"Tsplits": result.dtype}
+    return builder.node("SegmentIdsToRowSplits", inputs, [info], attrs).outputs[0]
+
+
+@lowers("RepeatRows", "RowSplitsToSegmentIds", "SegmentIdsToRowSplits")
+def lower_row_partition(out: Emitter, node: Node) -> list[Value]:
+    return out.op(builtin_ops()[node.op], *node.inputs, **node.attrs)
