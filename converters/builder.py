@@ -78,6 +78,15 @@ class Builder:
         finally:
             self.block = outer
 
+    @contextmanager
+    def outside(self, block: Block | None = None) -> Iterator[None]:
+        """Nodes go into `block`, by default the one around the present one, for the while."""
+        inner, self.block = self.block, block or self.block.parent or self.block
+        try:
+            yield
+        finally:
+            self.block = inner
+
     def node(
         self,
         op: str,

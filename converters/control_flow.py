@@ -22,6 +22,10 @@ def _common_shape(a: Shape, b: Shape) -> Shape:
     return tuple(x if x == y else None for x, y in zip(a, b, strict=True))
 
 
+def _numbers_only(shape: Shape) -> Shape:
+    return shape and tuple(dim if isinstance(dim, int) else None for dim in shape)
+
+
 def _hoist_assertions(builder: Builder, condition: Value, blocks: Sequence[Block]) -> None:
     """TensorFlow wraps most assertions in an If, which is then left with nothing to do."""
     for block, taken in zip(blocks, (True, False), strict=True):
@@ -173,7 +177,7 @@ def build_loop(
     first_condition = true if trip_count else condition(initial)
 
     with builder.nested() as block:
-        iteration = Value("int64", ())
+        iteration = Value("int64", (), counts=True)
         block.parameters = [iteration]
         values = [
             variable.initial
@@ -206,26 +210,19 @@ def build_loop(
         inputs.append(start)
         block.parameters.append(parameter)
         block.results.append(result)
-        infos.append(Info(parameter.dtype, lists.outside_shape(block, parameter.shape)))
+        infos.append(Info(parameter.dtype, _numbers_only(parameter.shape)))
     length = trip_count.elements[0] if trip_count and trip_count.elements else builder.symbol()
     length = max(length, 0) if isinstance(length, int) else length
-    stacked = [item for plan in written.values() for item in plan.stacked]
-    for item in stacked:
+    for item in (item for plan in written.values() for item in plan.stacked):
         block.results.append(item)
-        shape = lists.outside_shape(block, item.shape)
+        # With no iterations, the runtime makes up the sizes that are not numbers.
+        shape = _numbers_only(item.shape)
         infos.append(Info(item.dtype, None if shape is None else (length, *shape)))
 
     builder.origin = origin
-    outputs = builder.node("Loop", inputs, infos, blocks=[block]).outputs
-    finals = list(initial)
-    for i, output in zip(carried, outputs, strict=False):
-        finals[i] = output
-    later_carried, later_stacked = (
-        iter(outputs[len(carried) :]),
-        iter(outputs[len(carried) + len(extras) :]),
-    )
+    outputs = iter(builder.node("Loop", inputs, infos, blocks=[block]).outputs)
+    finals = [next(outputs) if i in carried else value for i, value in enumerate(initial)]
+    made = {i: [next(outputs) for _ in plan.carried] for i, plan in written.items()}
     for i, plan in written.items():
-        finals[i] = plan.finish(
-            [next(later_carried) for _ in plan.carried], [next(later_stacked) for _ in plan.stacked]
-        )
+        finals[i] = plan.finish(*made[i], *(next(outputs) for _ in plan.stacked))
     return finals

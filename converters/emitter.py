@@ -13,7 +13,7 @@ import numpy as np
 import onnx
 from onnx import GraphProto, NodeProto, helper
 
-from ..schemas import Info, Op, OpError, checks, nodes
+from ..schemas import Dim, Info, Op, OpError, checks, nodes
 from ..schemas.declaration import TYPE_CODES
 from . import op_defs, stock
 from .builder import ANONYMOUS, Builder
@@ -66,7 +66,22 @@ class Emitter:
 
     def onnx(self, op_type: str, *inputs: Any, **attrs: Any) -> Value:
         """A standard node with one output. None skips an optional input."""
+        if op_type == "Gather" and (data := self._value(inputs[0])).dtype == "string":
+            axis = attrs.get("axis", 0)
+            if any(size != 1 for size in (data.shape or (None, None))[axis:][1:]):
+                return self._gather_blocks_of_strings(data, self._value(inputs[1]), axis)
         return self.onnx_all(op_type, inputs, 1, **attrs)[0]
+
+    def _gather_blocks_of_strings(self, data: Value, indices: Value, axis: int) -> Value:
+        """ONNX Runtime's Gather copies only the first string of each block, and says nothing."""
+        rows = self.onnx("Unsqueeze", self.cast(indices, "int64"), [-1])
+        if axis == 0:
+            return self.onnx("GatherND", data, rows)
+        rank, added = data.require_rank("its input"), indices.require_rank("its indices")
+        axis %= rank
+        data = self.onnx("Transpose", data, perm=[axis, *range(axis), *range(axis + 1, rank)])
+        order = [*range(added, added + axis), *range(added), *range(added + axis, added + rank - 1)]
+        return self.onnx("Transpose", self.onnx("GatherND", data, rows), perm=order)
 
     def onnx_all(
         self, op_type: str, inputs: Sequence[Any], count: int, domain: str = "", **attrs: Any
@@ -107,10 +122,36 @@ class Emitter:
             return value
         if value.constant is not None:
             return self.constant(value.constant.astype(nodes.numpy_type(dtype)))
-        widened = value.made_by("Cast")
-        if widened and widened.inputs[0].dtype == dtype and value.elements is not None:
-            return widened.inputs[0]
+        if dtype == "int64" and value.rank in (0, 1) and (sizes := self.from_shapes(value)):
+            return self.onnx("Squeeze", sizes) if value.rank == 0 else sizes
         return self.onnx("Cast", value, to=TYPE_CODES[dtype])
+
+    def vector(self, value: Value) -> Value:
+        """A scalar or a vector of integers as an int64 vector, as ONNX takes sizes and axes."""
+        if value.constant is not None:
+            return self.constant(value.constant.ravel(), np.int64)
+        if sizes := self.from_shapes(value):
+            return sizes
+        value = self.cast(value, "int64")
+        return value if value.rank == 1 else self.onnx("Reshape", value, [-1])
+
+    def from_shapes(self, value: Value) -> Value | None:
+        """Sizes read from the tensors that have them, without the arithmetic in between."""
+        if not value.elements or not (sources := _size_sources(value)):
+            return None
+        if whole := next((x for x, _ in sources.values() if x.shape == value.elements), None):
+            return self.onnx("Shape", whole)
+        if not all(isinstance(size, int) or size in sources for size in value.elements):
+            return None
+        parts = []
+        for size in value.elements:
+            tensor, axis = sources.get(size, (None, 0))
+            parts.append(
+                self.onnx("Shape", tensor, start=axis, end=axis + 1)
+                if tensor
+                else self.constant([size], np.int64)
+            )
+        return self.onnx("Concat", *parts, axis=0) if len(parts) > 1 else parts[0]
 
     def bind(self, value: Value, emitted: Value) -> None:
         """Supplies another node's output, for a fusion that computes several nodes at once."""
@@ -216,6 +257,18 @@ class Emitter:
         if declared := op_defs.declaration(node.op):
             return self.op(declared, *node.inputs, **op_defs.declared_attrs(declared, node.attrs))
         return self._handlers.apply(self, node)
+
+
+def _size_sources(value: Value) -> dict[Dim, tuple[Value, int]]:
+    """The tensor and axis that each symbol in a value's elements was read from."""
+    if value.elements is None or value.node is None:
+        return {}
+    if value.node.op in ("Shape", "Size"):
+        tensor = value.node.inputs[0]
+        return {
+            d: (tensor, axis) for axis, d in enumerate(tensor.shape or ()) if isinstance(d, str)
+        }
+    return {size: source for x in value.node.inputs for size, source in _size_sources(x).items()}
 
 
 def _infer_standard(node: NodeProto, inputs: Sequence[Value | None]) -> list[Info]:

@@ -140,10 +140,8 @@ class Frames:
             if not is_switch and any(p == predicate for p, _ in self._guards_of(node.name)):
                 return None
             # What the branch reads from outside must be made outside.
-            inner, scope.builder.block = scope.builder.block, outer
-            values = [scope.value(node.input[0])] * 2 if is_switch else list(scope.visit(node.name))
-            scope.builder.block = inner
-            return values
+            with scope.builder.outside(outer):
+                return [scope.value(node.input[0])] * 2 if is_switch else [*scope.visit(node.name)]
 
         def branch(side: bool) -> list[Value]:
             inner = scope.inner(boundary)

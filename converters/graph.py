@@ -39,6 +39,8 @@ class Value:
     constant: Array | None = None
     #: The contents of a small integer tensor as far as they are sizes, such as ("batch", 3).
     elements: tuple[Dim, ...] | None = None
+    #: It is a loop's iteration number.
+    counts: bool = False
     #: What a resource handle stands for: a table, or the constant that a variable holds.
     resource: Table | Value | None = None
     #: The live nodes that read this value. It is filled in after importing, for fusions.

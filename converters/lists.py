@@ -1,13 +1,15 @@
-"""The lists that a loop writes, which become its stacked outputs."""
+"""The lists that a loop writes, which become outputs of the loop instead."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..schemas import Shape
-from .builder import ANONYMOUS, Builder
-from .graph import Block, Value
+from ..schemas import Info, nodes
+from .builder import Builder, refined
+from .graph import Node, Value
+
+_ROWS = np.int32(0)
 
 
 @dataclass(frozen=True)
@@ -17,33 +19,130 @@ class Plan:
     #: Further loop variables, each as its initial value, its parameter and its next value.
     carried: Sequence[tuple[Value, Value, Value]]
     stacked: Sequence[Value]
-    finish: Callable[[Sequence[Value], Sequence[Value]], Value]
-
-
-def outside_shape(block: Block, shape: Shape) -> Shape:
-    """`shape` without the symbols that may differ from one iteration to the next."""
-    if shape is None:
-        return None
-    return tuple(None if str(dim).startswith(ANONYMOUS) else dim for dim in shape)
+    #: Takes the loop's outputs for `carried`, then for `stacked`. It runs after the loop.
+    finish: Callable[..., Value]
 
 
 def list_of(builder: Builder, tensor: Value) -> Value:
     return builder.add("TensorListFromTensor", tensor, np.int32(-1))
 
 
+def row_count(builder: Builder, tensor: Value) -> Value:
+    return builder.add("GatherV2", builder.add("Shape", tensor), _ROWS, _ROWS)
+
+
+def _filled_up(builder: Builder, stacked: Value, size: Value, may_grow: bool) -> Value:
+    """A list's items that no iteration wrote are zeros."""
+    written = row_count(builder, stacked)
+    if written is size or (may_grow and size.equals(0)):
+        return stacked
+    if not may_grow:
+        fits = builder.add("LessEqual", written, size)
+        builder.add_all("Assert", [fits, b"a loop wrote past the end of a list"], {})
+    missing = builder.add("Maximum", builder.add("Sub", size, written), _ROWS)
+    item_shape = builder.add(
+        "Slice", builder.add("Shape", stacked), *np.array([[1], [-1]], np.int32)
+    )
+    shape = builder.add("ConcatV2", builder.add("Pack", missing), item_shape, _ROWS)
+    zeros = builder.add("Fill", shape, zero(stacked.dtype))
+    return builder.add("ConcatV2", stacked, zeros, _ROWS)
+
+
+def zero(dtype: str) -> nodes.Array:
+    return np.array(b"", object) if dtype == "string" else np.zeros((), nodes.numpy_type(dtype))
+
+
+def _stack_plan(builder: Builder, item: Value, size: Value, may_grow: bool) -> Plan:
+    return Plan(
+        [], [item], lambda rows: list_of(builder, _filled_up(builder, rows, size, may_grow))
+    )
+
+
+def _last_item_plan(builder: Builder, item: Value) -> Plan:
+    """Recurrent layers keep only their last output, in a list of one."""
+    sizes = [size if isinstance(size, int) else 0 for size in item.shape or ()]
+    start = builder.constant(np.broadcast_to(zero(item.dtype), sizes))
+    shape = item.shape and builder.named(
+        tuple(d if isinstance(d, int) else None for d in item.shape)
+    )
+    return Plan(
+        [(start, Value(item.dtype, shape), item)],
+        [],
+        lambda last: list_of(builder, builder.add("ExpandDims", last, _ROWS)),
+    )
+
+
+def _ragged_plan(builder: Builder, encoding: Node) -> Plan | None:
+    """Rows of different lengths are gathered in an ONNX sequence, and joined afterwards."""
+    *splits, values = encoding.inputs
+    if not values.shape or not all(isinstance(size, int) for size in values.shape[1:]):
+        return None
+    parts = [*(_lengths(builder, x) for x in splits), values]
+    carried = []
+    for part in parts:
+        info = Info(f"sequence of {part.dtype}", (None, *(part.shape or ())[1:]))
+        empty = np.broadcast_to(zero(part.dtype), (0, *(part.shape or ())[1:]))  # type: ignore[arg-type]
+        with builder.outside():
+            start = builder.node("SequenceConstruct", [builder.constant(empty)], [info]).outputs[0]
+        parameter = Value(info.dtype, builder.named(info.shape))
+        carried.append(
+            (start, parameter, builder.node("SequenceInsert", [parameter, part], [info]).outputs[0])
+        )
+
+    def finish(*outputs: Value) -> Value:
+        *sequences, counts = outputs
+        *lengths, flat = (
+            builder.node(
+                "ConcatFromSequence",
+                [sequence],
+                [Info(part.dtype, (None, *(part.shape or ())[1:]))],
+            ).outputs[0]
+            for sequence, part in zip(sequences, parts, strict=True)
+        )
+        dtype = encoding.attrs["Tsplits"]
+        nested = [_splits(builder, builder.add("Cast", x, DstT=dtype)) for x in (counts, *lengths)]
+        rows = builder.add("RaggedTensorToVariant", *nested, flat, batched_input=True)
+        return list_of(builder, rows)
+
+    return Plan(carried, [row_count(builder, parts[0])], finish)
+
+
+def _lengths(builder: Builder, splits: Value) -> Value:
+    ends = builder.add("StridedSlice", splits, *np.array([[1], [0], [1]], np.int32), end_mask=1)
+    starts = builder.add(
+        "StridedSlice", splits, *np.array([[0], [-1], [1]], np.int32), begin_mask=1
+    )
+    return builder.add("Sub", ends, starts)
+
+
+def _splits(builder: Builder, lengths: Value) -> Value:
+    ends = builder.add("Cumsum", lengths, _ROWS)
+    return builder.add("ConcatV2", np.zeros(1, lengths.dtype), ends, _ROWS)
+
+
 def plan_output(
     builder: Builder, initial: Value, parameter: Value, result: Value, iteration: Value
 ) -> Plan | None:
-    """Recognises a list that gets one item in each iteration. Runs in the loop's body."""
-    write, reserve = result.made_by("TensorListSetItem"), initial.made_by("TensorListReserve")
-    if not (write and reserve and write.inputs[0] is parameter):
+    """Recognises a list that gets one item in each iteration. It runs in the loop's body."""
+    start = initial.made_by("TensorListReserve", "EmptyTensorList")
+    write = result.made_by("TensorListSetItem", "TensorListPushBack")
+    if not (start and write):
         return None
-    _, index, item = write.inputs
-    size = reserve.inputs[1]
+    items, item = write.inputs[0], write.inputs[-1]
+    stated = start.inputs[0]
+    if stated.rank == 1 and stated.constant is not None:
+        item.shape = builder.named(refined(item.shape, stated.elements))
+    if items is not parameter or (start.op == "EmptyTensorList") != (
+        write.op == "TensorListPushBack"
+    ):
+        return None
+    if write.op == "TensorListPushBack":
+        return _stack_plan(builder, item, builder.constant(_ROWS), may_grow=True)
+    index, size = write.inputs[1], start.inputs[1]
+    if index.equals(0) and size.equals(1) and item.dtype != "variant":
+        return _last_item_plan(builder, item)
     if index is not builder.add("Cast", iteration, DstT=index.dtype):
         return None
-
-    def finish(_: Sequence[Value], stacked: Sequence[Value]) -> Value:
-        return list_of(builder, stacked[0])
-
-    return Plan([], [item], finish) if size else None
+    if encoding := item.made_by("RaggedTensorToVariant"):
+        return None if encoding.attrs["batched_input"] else _ragged_plan(builder, encoding)
+    return _stack_plan(builder, item, size, write.attrs["resize_if_index_out_of_bounds"])

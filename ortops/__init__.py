@@ -37,9 +37,12 @@ def convert(
             and C# hosts, and `InferenceSession`, can feed those without damage.
     """
     require_extra("tf", "Converting", "tensorflow", "tf2onnx")
+    from ._trial import require_loadable
     from .converters import convert as convert_model
 
-    return convert_model(model, signature, inputs, outputs, plain_strings)
+    converted = convert_model(model, signature, inputs, outputs, plain_strings)
+    require_loadable(converted)
+    return converted
 
 
 def register_schemas() -> None:

@@ -96,12 +96,35 @@ def add_unpacking(model: ModelProto, graph: GraphProto, parts: Sequence[str], na
         allow_zero.type = allow_zero.INT
 
 
-def _read_in_place(model: ModelProto, packed: PackedInput) -> None:
-    for node in all_nodes(model.graph):
-        takes_packed = any(attribute.name == "packed_shape" for attribute in node.attribute)
-        if takes_packed and node.domain == DOMAIN and node.input[0] == packed.name:
-            node.input[:2] = packed.parts
-            _set_packed_shape(node, packed.shape or ())
+def _read_in_place(model: ModelProto, packed: PackedInput) -> bool:
+    """Gives the packed tensors to the nodes that can take them, and says if there were any."""
+    readers = [
+        node
+        for node in all_nodes(model.graph)
+        if node.domain == DOMAIN
+        and packed.name in node.input[:1]
+        and any(attribute.name == "packed_shape" for attribute in node.attribute)
+    ]
+    for node in readers:
+        node.input[:2] = packed.parts
+        _set_packed_shape(node, packed.shape or ())
+    return bool(readers)
+
+
+def _count_without_unpacking(graph: GraphProto, packed: PackedInput) -> None:
+    """A vector of strings has the shape of its offsets without the first."""
+    readers = [node for node in all_nodes(graph) if packed.name in node.input]
+    counters = [node for node in readers if node.op_type in ("Shape", "Size")]
+    if counters and len(packed.shape or ()) == 1:
+        ends = f"{packed.name}.ends"
+        bounds = {f"{ends}.from": 1, f"{ends}.to": 2**63 - 1}
+        for name, bound in bounds.items():
+            graph.initializer.add(
+                name=name, data_type=TYPE_CODES["int64"], dims=[1], int64_data=[bound]
+            )
+        graph.node.add(op_type="Slice", input=[packed.parts[1], *bounds], output=[ends])
+        for node in counters:
+            node.input[0] = ends
 
 
 def pack_inputs(model: ModelProto, names: Collection[str]) -> None:
@@ -111,8 +134,8 @@ def pack_inputs(model: ModelProto, names: Collection[str]) -> None:
     listed, node_count = packed_inputs(model), len(graph.node)
     added = [PackedInput(x.name, shape_of(x.type)) for x in graph.input if x.name in names]
     for packed in added:
-        if not packed.needs_shape:
-            _read_in_place(model, packed)
+        if not packed.needs_shape and _read_in_place(model, packed):
+            _count_without_unpacking(graph, packed)
     still_used = used_names(graph)
     for packed in added:
         position = [x.name for x in graph.input].index(packed.name)

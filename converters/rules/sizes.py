@@ -9,7 +9,7 @@ from ...schemas import Dim, add, multiply
 from ..builder import Builder
 from ..emitter import Emitter
 from ..graph import Node, Value
-from ..registry import lowers, simplifies
+from ..registry import fuses, lowers, simplifies
 
 
 @simplifies("Shape")
@@ -38,6 +38,14 @@ def product_of_sizes(builder: Builder, node: Node) -> None:
     sizes, result = node.inputs[0], node.outputs[0]
     if sizes.elements and sizes.rank == 1 and result.shape == () and _are_sizes(sizes.elements):
         result.elements = (multiply(*sizes.elements),)
+
+
+@fuses("StridedSlice", "Pack", "ConcatV2", "GatherV2", "Slice", "Cast", "Prod")
+def read_sizes_directly(out: Emitter, node: Node) -> Value | None:
+    result = node.outputs[0]
+    if result.rank not in (0, 1) or not (sizes := out.from_shapes(result)):
+        return None
+    return out.cast(out.onnx("Squeeze", sizes) if result.rank == 0 else sizes, result.dtype)
 
 
 def _are_sizes(elements: tuple[Dim, ...]) -> bool:
@@ -128,10 +136,7 @@ def lower_reshape(out: Emitter, node: Node) -> Value:
             return out.onnx(
                 "Reshape", data, np.array([d if isinstance(d, int) else 0 for d in shape])
             )
-    target = out.cast(target, "int64")
-    if target.rank == 0:
-        target = out.onnx("Reshape", target, [1])
-    return out.onnx("Reshape", data, target, allowzero=1)
+    return out.onnx("Reshape", data, out.vector(target), allowzero=1)
 
 
 @simplifies("ConcatV2")

@@ -17,7 +17,11 @@ def _value_info(name: str, value: Value) -> onnx.ValueInfoProto:
     info = public_info(value)
     if info.dtype in TYPE_CODES:
         return nodes.to_value_info(name, info)
-    if info.dtype in ("variant", "resource"):
+    if info.dtype.startswith("sequence of "):
+        return helper.make_tensor_sequence_value_info(
+            name, TYPE_CODES[info.dtype.split()[-1]], info.shape
+        )
+    if info.dtype == "variant":
         raise Unsupported("a list or a variant passes through it in a way that ONNX cannot express")
     return onnx.ValueInfoProto(name=name)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..builder import Builder
 from ..graph import Node, Value
-from ..lists import list_of
+from ..lists import list_of, row_count
 from ..registry import simplifies
 
 _ROWS = np.int32(0)
@@ -26,10 +26,43 @@ def stack_items(builder: Builder, node: Node) -> Value | None:
     return _tensor_of(node.inputs[0])
 
 
+@simplifies("TensorListConcatV2", "TensorArrayConcatV3")
+def join_items(builder: Builder, node: Node) -> list[Value] | None:
+    tensor = _tensor_of(node.inputs[node.op == "TensorArrayConcatV3"])
+    if not tensor:
+        return None
+    count, length, item = builder.add_all(
+        "SplitV",
+        [builder.add("Shape", tensor), np.array([1, 1, -1], np.int32), _ROWS],
+        {"num_split": 3},
+    )
+    shape = builder.add("ConcatV2", builder.add("Mul", count, length), item, _ROWS)
+    lengths = builder.add("Cast", builder.add("Tile", length, count), DstT="int64")
+    return [builder.add("Reshape", tensor, shape), lengths]
+
+
+@simplifies("TensorListSetItem")
+def complete_list(builder: Builder, node: Node) -> Value | None:
+    """A list that is filled outside any loop, by constant indices."""
+    items: dict[int, Value] = {}
+    write: Node | None = node
+    while write and write.inputs[1].constant is not None:
+        items.setdefault(int(write.inputs[1].constant), write.inputs[2])
+        start, write = write.inputs[0], write.inputs[0].made_by("TensorListSetItem")
+    reserve = start.made_by("TensorListReserve") if items and not write else None
+    if not (
+        reserve and reserve.inputs[1].equals(len(items)) and set(items) == set(range(len(items)))
+    ):
+        return None
+    rows = [items[index] for index in range(len(items))]
+    same = all(row.shape == rows[0].shape and row.dtype != "variant" for row in rows)
+    return list_of(builder, builder.add("Pack", *rows)) if same else None
+
+
 @simplifies("TensorListLength")
 def count_items(builder: Builder, node: Node) -> Value | None:
     if tensor := _tensor_of(node.inputs[0]):
-        return builder.add("GatherV2", builder.add("Shape", tensor), _ROWS, _ROWS)
+        return row_count(builder, tensor)
     reserve = node.inputs[0].made_by("TensorListReserve")
     return reserve.inputs[1] if reserve else None
 

@@ -55,7 +55,24 @@ def running_sum(x):
     return tf.scan(lambda total, row: total + row, x, tf.zeros([3]))
 
 
+def _filled_array(x, size, dynamic=False):
+    def step(i, items):
+        return i + 1, items.write(i, x[i] * 2)
+
+    items = tf.TensorArray(tf.float32, size, dynamic_size=dynamic, element_shape=[3])
+    return tf.while_loop(lambda i, _: i < tf.shape(x)[0], step, [0, items])[1]
+
+
+def dynamic_array(x):
+    return _filled_array(x, 0, dynamic=True).stack()
+
+
+def unrolled_array(x):
+    return tf.TensorArray(tf.float32, 2).write(1, x).write(0, x * 2).stack()
+
+
 FUNCTIONS = [
+    *(dynamic_array, unrolled_array),
     *(conditional, nested_conditional, switch_case, map_rows, map_with_conditional),
     *(nested_maps, until_large, growing, running_sum),
 ]
@@ -100,3 +117,32 @@ def test_an_assertion_that_the_shapes_settle_is_dropped():
         return tf.reshape(x + 1, [tf.shape(x)[0], 3])
 
     assert op_types(assert_converts(checked, [MATRIX], *BATCHES)) == ["Add"]
+
+
+def test_an_array_of_another_size_than_the_loop_fills():
+    assert_converts(lambda x: _filled_array(x, 3).stack(), [MATRIX], *BATCHES)
+    assert_converts(lambda x: _filled_array(x, 3).concat(), [MATRIX], *BATCHES[1:])
+
+
+RAGGED_ROWS = [[[], [0]], [[], [0, 0]], [[5, 1, 1, 2, 7], [0, 3, 3, 5]]]
+RAGGED_SPECS = [tf.TensorSpec([None], tf.int64)] * 2
+
+
+def test_ragged_rows_in_and_out_of_a_map():
+    def double_tails(values, splits):
+        rows = tf.RaggedTensor.from_row_splits(values, splits, validate=False)
+        spec = tf.RaggedTensorSpec([None], tf.int64, ragged_rank=0)
+        tails = tf.map_fn(lambda row: row[-2:] * 2, rows, fn_output_signature=spec)
+        return tails, tf.map_fn(tf.reduce_sum, rows, fn_output_signature=tf.int64)
+
+    assert_converts(double_tails, RAGGED_SPECS, *RAGGED_ROWS)
+
+
+def test_doubly_ragged_rows_in_and_out_of_a_map():
+    def increment(values, splits):
+        inner = tf.RaggedTensor.from_row_splits(values, splits, validate=False)
+        count = tf.shape(splits, tf.int64)[0] - 1
+        rows = tf.RaggedTensor.from_row_splits(inner, [0, count // 2, count], validate=False)
+        return tf.map_fn(lambda row: row.with_values(row.values + 1), rows)
+
+    assert_converts(increment, RAGGED_SPECS, *RAGGED_ROWS)
