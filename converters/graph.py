@@ -45,6 +45,8 @@ class Value:
     resource: Table | Value | None = None
     #: The live nodes that read this value. It is filled in after importing, for fusions.
     consumers: list[Node] = field(default_factory=list)
+    #: What rules have worked out about the value, each under a key of its own.
+    findings: dict[Any, Any] = field(default_factory=dict)
 
     @property
     def rank(self) -> int | None:
