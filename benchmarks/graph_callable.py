@@ -10,6 +10,11 @@ from tensorflow.core.protobuf import config_pb2
 
 from benchmarks.harness import Contender
 
+EXECUTORS = {
+    "TensorFlow, inline": config_pb2.ConfigProto(inter_op_parallelism_threads=-1),
+    "TensorFlow, pooled": config_pb2.ConfigProto(inter_op_parallelism_threads=0),
+}
+
 
 def graph_callables(
     build: Callable[[Any], tuple[Sequence[Any], Sequence[Any]]], arrays: Sequence[Any]
@@ -19,9 +24,8 @@ def graph_callables(
     `build(session)` makes or loads the graph, and returns the tensors to feed and to fetch.
     """
     peers: dict[str, Contender] = {}
-    for name, threads in (("TensorFlow, inline", -1), ("TensorFlow, pooled", 0)):
+    for name, config in EXECUTORS.items():
         with tf.Graph().as_default():
-            config = config_pb2.ConfigProto(inter_op_parallelism_threads=threads)
             session = tf.compat.v1.Session(config=config)
             feeds, fetches = build(session)
         options = config_pb2.CallableOptions(
