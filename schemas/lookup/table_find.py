@@ -1,5 +1,7 @@
 from .. import Attr, Input, Op, Output
 
+FALLBACKS = ("hash", "modulo", "identity")
+
 LOOKUP_TABLE_FIND = Op(
     name="LookupTableFind",
     doc="""Looks keys up in a fixed table, and spreads unknown keys over out-of-vocabulary buckets.
@@ -28,19 +30,17 @@ LOOKUP_TABLE_FIND = Op(
     types={"Key": ("string", "int32", "int64")},
     attrs=(
         Attr("default_value", "int", "The value of an unknown key.", default=-1),
+        Attr("num_oov_buckets", "int", "The buckets for unknown keys.", default=0, minimum=0),
         Attr(
-            "num_oov_buckets",
-            "int",
-            "If not 0, an unknown key's bucket among this many is added to `default_value`.",
-            default=0,
-            minimum=0,
-        ),
-        Attr(
-            "modulo",
-            "bool",
-            "An integer's bucket is its remainder, from 0 up. Otherwise, as for a string, it is "
-            "what StringToHashBucketFast gives for its decimal form.",
-            default=False,
+            "fallback",
+            "string",
+            "What an unknown key gives if there are buckets. `hash`: `default_value` plus what "
+            "StringToHashBucketFast gives for the key, or for an integer's decimal form. `modulo`: "
+            "`default_value` plus the integer's remainder, from 0 up. `identity`: the integer "
+            "itself if it is the number of a bucket, else `default_value`. Strings are always "
+            "hashed.",
+            default="hash",
+            allowed=FALLBACKS,
         ),
     ),
     shapes=lambda call: [call["keys"].shape],

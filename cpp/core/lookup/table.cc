@@ -40,6 +40,15 @@ int64_t Offset(const Fallback& fallback, uint64_t bucket) {
 
 }  // namespace
 
+Fallback::Fallback(int64_t default_value, int64_t buckets, std::string_view kind_name)
+    : default_value(default_value),
+      buckets(buckets),
+      kind(kind_name == "identity" ? Kind::kIdentity
+           : kind_name == "modulo" ? Kind::kModulo
+                                   : Kind::kHash) {
+  Require(kind != Kind::kHash || kind_name == "hash", "there is no fallback ", Quoted{kind_name});
+}
+
 Table::Table(std::span<const uint8_t> bytes) {
   Require(bytes.size() >= kHeaderBytes, kDamaged);
   chain_count_ = Load<uint32_t>(bytes.data());
@@ -113,8 +122,13 @@ void Table::Find(std::span<const int64_t> keys, const Fallback& fallback,
     return std::string_view(reinterpret_cast<const char*>(&keys[i]), sizeof(int64_t));
   };
   const auto unknown = [&](size_t i, uint64_t) {
+    if (fallback.kind == Fallback::Kind::kIdentity) {
+      return keys[i] >= 0 && keys[i] < buckets ? keys[i] : fallback.default_value;
+    }
     if (buckets <= 1) return fallback.default_value;
-    if (!fallback.modulo) return Offset(fallback, Fingerprint(Decimal(keys[i]).text()) % buckets);
+    if (fallback.kind == Fallback::Kind::kHash) {
+      return Offset(fallback, Fingerprint(Decimal(keys[i]).text()) % buckets);
+    }
     const int64_t remainder = keys[i] % buckets;
     return Offset(fallback, remainder < 0 ? remainder + buckets : remainder);
   };

@@ -11,9 +11,14 @@ namespace ortops {
 
 // What an unknown key maps to.
 struct Fallback {
+  enum class Kind { kHash, kModulo, kIdentity };
+
+  Fallback(int64_t default_value, int64_t buckets, std::string_view kind_name);
+
   int64_t default_value;
   int64_t buckets;
-  bool modulo;
+  // Applies to integers only.
+  Kind kind;
 };
 
 class Table {

@@ -5,7 +5,7 @@
 namespace ortops {
 
 LookupTableFind::Kernel LookupTableFind::Load(const Attrs& attrs, const Node&) {
-  const Fallback fallback{attrs.default_value, attrs.num_oov_buckets, attrs.modulo};
+  const Fallback fallback{attrs.default_value, attrs.num_oov_buckets, attrs.fallback};
   return [fallback](const Inputs& in, const Outputs& out, const Threads& threads) {
     const Table table(in.table.as<uint8_t>());
     const auto values = out.values.Allocate<int64_t>(in.keys.shape());

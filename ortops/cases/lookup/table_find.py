@@ -5,13 +5,13 @@ import numpy as np
 from ortops.cases import Case, Oracle, Suite, strings
 from ortops.cases.features._draws import random_shape, random_values
 from ortops.cases.oracles import TENSORFLOW, from_tensorflow, to_tensorflow
-from ortops.schemas.lookup.table_find import LOOKUP_TABLE_FIND
+from ortops.schemas.lookup.table_find import FALLBACKS, LOOKUP_TABLE_FIND
 from ortops.schemas.nodes import Array
 from ortops.schemas.tables import read_table, write_table
 
 
 def find_in_tensorflow(
-    keys: Array, table: Array, *, default_value: int, num_oov_buckets: int, modulo: bool
+    keys: Array, table: Array, *, default_value: int, num_oov_buckets: int, fallback: str
 ) -> Array:
     import tensorflow as tf
 
@@ -19,7 +19,9 @@ def find_in_tensorflow(
     known = strings(list(entries)) if is_text else np.frombuffer(b"".join(entries), "<i8")
     wanted = to_tensorflow(keys if is_text else keys.astype(np.int64))
     values = tf.constant(default_value, tf.int64, keys.shape)
-    if num_oov_buckets and modulo and not is_text:
+    if fallback == "identity" and not is_text:
+        values = tf.where((wanted >= 0) & (wanted < num_oov_buckets), wanted, values)
+    elif num_oov_buckets and fallback == "modulo" and not is_text:
         values += wanted % num_oov_buckets
     elif num_oov_buckets:
         text = wanted if is_text else tf.as_string(wanted)
@@ -61,7 +63,8 @@ def _cases() -> list[Case]:
         case("extreme_numbers", extremes, numbers),
         case("int32_keys", np.array([-129, 128, 3], np.int32), numbers),
         case("hashed_numbers", unknown, numbers, {"num_oov_buckets": 11}),
-        case("remainders", unknown, numbers, {"num_oov_buckets": 11, "modulo": True}),
+        case("remainders", unknown, numbers, {"num_oov_buckets": 11, "fallback": "modulo"}),
+        case("identity", unknown, numbers, {"num_oov_buckets": 11, "fallback": "identity"}),
         case("many", many, write_table(many[::5], np.arange(1200))),
         case("large_table", many[::7], write_table(many[100:], np.arange(5900))),
         case("empty_table", strings("a"), write_table(strings([]), np.arange(0))),
@@ -81,7 +84,7 @@ def _draw(rng: np.random.Generator) -> Case:
     attrs = {
         "default_value": int(rng.integers(-2, 50)),
         "num_oov_buckets": int(rng.choice([0, 1, 7, 2**40])),
-        "modulo": bool(rng.integers(2)),
+        "fallback": str(rng.choice(FALLBACKS)),
     }
     keys = random_values(rng, dtype, random_shape(rng))
     return Case("random", LOOKUP_TABLE_FIND, [keys, write_table(known, values)], attrs)
