@@ -1,0 +1,1 @@
+"""Finding the rows of an embedding table that is spread over servers."""

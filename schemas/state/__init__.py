@@ -1,0 +1,1 @@
+"""Caches and queues, which last from one run to the next."""
