@@ -3,6 +3,7 @@
 They live in a descriptor pool of their own, so TensorFlow's can be loaded beside them.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
@@ -80,3 +81,12 @@ FeatureList = _message_class("FeatureList")
 #: The same records with their maps as lists of entries, whose values are left serialized.
 ExampleOutline = _message_class("ExampleOutline")
 SequenceOutline = _message_class("SequenceOutline")
+
+_Features, _BytesList = _message_class("Features"), _message_class("BytesList")
+
+
+def serialize_example(features: Iterable[tuple[str, Any]]) -> bytes:
+    """An Example of these keys and `Feature` messages, in this order, which a map would lose."""
+    entries = b"".join(_Features(feature={key: x}).SerializeToString() for key, x in features)
+    # On the wire, a message in field 1 is the same as bytes in field 1.
+    return bytes(_BytesList(value=[entries]).SerializeToString())

@@ -70,25 +70,30 @@ def _tensorflow_arguments(name: str, attrs: dict[str, Any]) -> dict[str, Any]:
     return arguments
 
 
-def parser_oracle(op: Op) -> Oracle:
-    def run(serialized: Array, names: Array, *defaults: Array, **attrs: Any) -> list[Any]:
-        import tensorflow as tf
+def call_tensorflow(op: Op, serialized: Any, names: Array, *defaults: Array, **attrs: Any) -> Any:
+    """`serialized` is a tensor, which may be symbolic."""
+    import tensorflow as tf
 
-        if op.name == "ParseSingleSequenceExample" and not names.size:
-            names = strings("")
-        tensors = [to_tensorflow(default) for default in defaults]
-        arguments = {
-            **_tensorflow_arguments(op.name, attrs),
-            "serialized": to_tensorflow(serialized),
-            **dict.fromkeys(["names", "debug_name"], to_tensorflow(names)),
-            "dense_defaults": tensors,
-            "context_dense_defaults": tensors,
-        }
-        function = getattr(tf.raw_ops, op.name)
-        wanted = inspect.signature(function).parameters
-        results: list[Any] = from_tensorflow(
-            function(**{key: value for key, value in arguments.items() if key in wanted})
-        )
+    if op.name == "ParseSingleSequenceExample" and not names.size:
+        names = strings("")
+    tensors = [to_tensorflow(default) for default in defaults]
+    arguments = {
+        **_tensorflow_arguments(op.name, attrs),
+        "serialized": serialized,
+        "names": to_tensorflow(names),
+        "debug_name": to_tensorflow(names),
+        "dense_defaults": tensors,
+        "context_dense_defaults": tensors,
+    }
+    function = getattr(tf.raw_ops, op.name)
+    wanted = inspect.signature(function).parameters
+    return function(**{key: value for key, value in arguments.items() if key in wanted})
+
+
+def parser_oracle(op: Op) -> Oracle:
+    def run(serialized: Array, *others: Array, **attrs: Any) -> list[Any]:
+        tensors = call_tensorflow(op, to_tensorflow(serialized), *others, **attrs)
+        results: list[Any] = from_tensorflow(tensors)
         for feature in features_of(op.name, attrs):
             # TensorFlow never sets these.
             if feature.layout == "ragged" and serialized.ndim == 0:
