@@ -45,8 +45,7 @@ def _name_outputs(main: onnx.GraphProto, graph: Graph, tensors: Sequence[str]) -
     renames: dict[str, str] = {}
     for key, tensor, value in zip(graph.output_names, tensors, graph.block.results, strict=True):
         if key in graph.input_names and key != tensor:
-            # ONNX has one namespace, where a signature has two.
-            key = f"{key}.output"
+            key += packed_edges.OUTPUT_SUFFIX
         if tensor in produced and tensor not in renames:
             renames[tensor] = key
         elif key != tensor:

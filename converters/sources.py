@@ -136,6 +136,8 @@ def _keys(structure: Any, fallback: Callable[[int], str]) -> list[str]:
 
 
 def _open_function(function: Any) -> Source:
+    # Tracing renames the specs, so the user's own are preferred.
+    specs = getattr(function, "input_signature", None)
     if hasattr(function, "get_concrete_function"):
         try:
             function = function.get_concrete_function()
@@ -146,7 +148,7 @@ def _open_function(function: Any) -> Source:
     graph = function.graph
     captures = {inside.op.name: outside for outside, inside in graph.captures}
     fed = [tensor for tensor in graph.inputs if tensor.op.name not in captures]
-    input_keys = _keys(function.structured_input_signature, lambda index: fed[index].op.name)
+    input_keys = _keys(specs or function.structured_input_signature, lambda i: fed[i].op.name)
     output_keys = _keys(function.structured_outputs, "output_{}".format)
     return Source(
         graph.as_graph_def(add_shapes=True),

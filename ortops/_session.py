@@ -112,7 +112,8 @@ class InferenceSession:
 
             proto = annotate(proto)
         input_names = [value.name for value in proto.graph.input]
-        self._output_names = [value.name for value in proto.graph.output]
+        self._keys = packed_edges.output_keys(proto)
+        self._output_names = list(self._keys.values())
         output_shapes = {value.name: shape_of(value.type) for value in proto.graph.output}
         if in_python:
             require_extra("pyop", "Running Python ops", "onnxruntime_extensions")
@@ -137,7 +138,11 @@ class InferenceSession:
         if plain:
             packed_edges.pack_inputs(model, plain)
         self._string_inputs = {x.name: _StringInput(x) for x in packed_edges.packed_inputs(model)}
-        self._string_outputs = packed_edges.pack_outputs(model)
+        # The tensors to fetch for each output that is not simply the one of its name.
+        self._parts = packed_edges.pack_outputs(model)
+        for name, key in self._keys.items():
+            if name != key:
+                self._parts[key] = self._parts.pop(name, [name])
 
     def _describe(self, input_names: Sequence[str], output_shapes: Mapping[str, Any]) -> None:
         inputs = {x.name: NodeArg(x.name, x.type, x.shape) for x in self._session.get_inputs()}
@@ -148,7 +153,9 @@ class InferenceSession:
         )
         outputs = {x.name: NodeArg(x.name, x.type, x.shape) for x in self._session.get_outputs()}
         self._outputs = [
-            outputs.get(name) or NodeArg(name, "tensor(string)", list(shape or ()))
+            (outputs.get(name) or NodeArg(name, "tensor(string)", list(shape or ())))._replace(
+                name=self._keys[name]
+            )
             for name, shape in output_shapes.items()
         ]
 
@@ -181,13 +188,13 @@ class InferenceSession:
             elif strings.parts[0] not in feeds:
                 raise ValueError(f"input {name} is missing; got {list(input_feed)}")
         names = output_names or self._output_names
-        if not (parts := self._string_outputs):
+        if not (parts := self._parts):
             return self._run(names, feeds, run_options)
         fetched = [part for name in names for part in parts.get(name, (name,))]
         results = iter(self._run(fetched, feeds, run_options))
         return [
             _strings.unpack(next(results), next(results), next(results), terminated=True)
-            if name in parts
+            if len(parts.get(name, ())) == 3
             else next(results)
             for name in names
         ]

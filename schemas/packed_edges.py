@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from onnx import GraphProto, ModelProto, NodeProto, ValueInfoProto
 
 METADATA_KEY = "ai.ortops.packed_inputs"
+#: Added to an output that has an input's key. ONNX has one namespace, where a signature has two.
+OUTPUT_SUFFIX = ".output"
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,15 @@ def _record(model: ModelProto, inputs: Sequence[PackedInput]) -> None:
     ]
     found = next((entry for entry in model.metadata_props if entry.key == METADATA_KEY), None)
     (found or model.metadata_props.add(key=METADATA_KEY)).value = json.dumps(entries)
+
+
+def output_keys(model: ModelProto) -> dict[str, str]:
+    """The signature's key for each output of the graph."""
+    inputs = {x.name for x in model.graph.input} | {x.name for x in packed_inputs(model)}
+    stems = {y.name: y.name.removesuffix(OUTPUT_SUFFIX) for y in model.graph.output}
+    return {
+        name: stem if stem in inputs and stem not in stems else name for name, stem in stems.items()
+    }
 
 
 def is_string(value: ValueInfoProto) -> bool:

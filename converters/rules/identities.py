@@ -51,3 +51,12 @@ def needless_transpose(builder: Builder, node: Node) -> Value | None:
 def needless_tile(builder: Builder, node: Node) -> Value | None:
     value, multiples = node.inputs
     return value if multiples.equals([1] * (value.rank or 0)) else None
+
+
+@simplifies("StridedSlice")
+def only_row(builder: Builder, node: Node) -> Value | None:
+    """The row of a tensor that was made of that one row."""
+    whole, begin, _, _ = node.inputs
+    added = whole.made_by("ExpandDims")
+    picks_row = node.attrs["shrink_axis_mask"] == 1 and (begin.equals([0]) or begin.equals([-1]))
+    return added.inputs[0] if added and added.inputs[1].equals(0) and picks_row else None

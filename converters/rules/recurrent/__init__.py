@@ -1,0 +1,1 @@
+"""LSTM and GRU loops, as ONNX's own ops for them."""
