@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import logging
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import onnx
@@ -88,6 +89,8 @@ class Handlers:
             for value in node.inputs:
                 out.name(value)
             return []  # The op that made the undefined input is reported.
+        if any(x.dtype == "bfloat16" for x in (*node.inputs, *node.outputs)):
+            return self._apply_in_float32(out, node)
         operands = list(map(_operand, node.inputs, single_op.operands_of(node)))
         shapes = [str(to_tensor_shape(y.shape)) for y in node.outputs]
         key = (node.op, single_op.attrs_key(node.attrs), repr(operands), *shapes)
@@ -97,6 +100,23 @@ class Handlers:
             except Exception as error:
                 raise Unsupported(" ".join(str(error).split())[:200] or repr(error)) from None
         return _splice(out, node, self._converted[key])
+
+    def _apply_in_float32(self, out: Emitter, node: Node) -> list[Value]:
+        """tf2onnx takes bfloat16 for float16, and ONNX Runtime has few kernels for it."""
+        if node.op == "Bitcast":
+            raise Unsupported("the type bfloat16 is not supported")
+
+        def widened(item: Any) -> Any:
+            return "float32" if isinstance(item, str) and item == "bfloat16" else item
+
+        wide = replace(
+            node,
+            inputs=[out.cast(x, widened(x.dtype)) for x in node.inputs],
+            attrs={name: widened(value) for name, value in node.attrs.items()},
+            outputs=[Value(widened(y.dtype), y.shape) for y in node.outputs],
+        )
+        results = self.apply(out, wide)
+        return [out.cast(result, y.dtype) for result, y in zip(results, node.outputs, strict=True)]
 
 
 def _splice(out: Emitter, node: Node, template: onnx.GraphProto) -> list[Value]:
