@@ -39,11 +39,21 @@ def refined(shape: Shape, other: Shape) -> Shape:
     )
 
 
+def _implies(shape: Shape, stated: Shape) -> bool:
+    if shape is None or stated is None:
+        return stated is None
+    return len(shape) == len(stated) and all(
+        size in (None, dim) for dim, size in zip(shape, stated, strict=True)
+    )
+
+
 class Builder:
     def __init__(self) -> None:
         self.block = Block()
         #: The TensorFlow node being imported. Nodes that rules add are named after it.
         self.origin = ""
+        #: Cleared at a node whose stated shapes are wrong, since later ones were derived from them.
+        self.trusts_stated_shapes = True
         self._counter = itertools.count()
         self._constants: dict[Any, Value] = {}
         self._known: dict[Block, dict[Any, list[Value]]] = defaultdict(dict)
@@ -140,7 +150,7 @@ class Builder:
         return outputs
 
     def _infer(self, node: Node, hints: Sequence[Shape]) -> None:
-        answers = [self._oracle.shapes(node) or (), hints]
+        answers = [self._oracle.shapes(node) or (), hints if self.trusts_stated_shapes else ()]
         if declared := op_defs.declaration(node.op):
             inputs = [value.info for value in node.inputs]
             inputs[1:1] = [Info("int64", (0,))] * declared.binary
@@ -151,6 +161,8 @@ class Builder:
             else:
                 # The stated shapes come from upstream's shape functions, some of which are wrong.
                 answers = [[info.shape for info in infos], answers[0]]
+                if op_defs.is_foreign(node.op) and not all(map(_implies, answers[0], hints)):
+                    self.trusts_stated_shapes = False
         for output in node.outputs:
             shape: Shape = None
             for answer in answers:

@@ -140,6 +140,8 @@ def _trip_count(
         ]
         trial.parameters = [x for x, v in zip(values, variables, strict=True) if not v.invariant]
         terms = list(_conjuncts(condition(values)))
+    if trial.effects:
+        return None
     counters = [x for x, variable in zip(values, variables, strict=True) if variable.counter]
 
     def outside(value: Value) -> Value | None:
@@ -159,7 +161,7 @@ def _trip_count(
     for term in terms:
         less = term.made_by("Less")
         limit = less and less.inputs[0] in counters and outside(less.inputs[1])
-        if not limit or limit.shape != () or trial.effects:
+        if not limit or limit.shape != ():
             return None
         limits.append(builder.add("Cast", limit, DstT="int64"))
     return reduce(partial(builder.add, "Minimum"), limits) if limits else None

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..schemas import Info, Shape, all_ops
+from ..schemas import Info, Shape
 from ..schemas.nodes import Array
 from . import control_flow, op_defs
 from .builder import Builder, refined
-from .definitions import node_name, reachable
+from .definitions import node_name, reachable, stateful_names, stateful_nodes
 from .frames import Frames
 from .graph import ConversionError, Graph, Table, Value
 from .op_defs import NodeDef, decode_attr
@@ -34,6 +34,8 @@ class _Model:
     builder: Builder
     functions: Mapping[str, Any]
     state: Mapping[Place, Value]
+    #: The names of the stateful ops, and of the functions that run one.
+    stateful: Collection[str]
 
 
 def _attrs(node: NodeDef) -> dict[str, Any]:
@@ -127,7 +129,7 @@ class Scope:
             return []
         if node.op in _IDENTITIES:
             # `set_shape` leaves no trace but the stated shapes.
-            for value, shape in zip(inputs, stated, strict=False):
+            for value, shape in zip(inputs, stated * builder.trusts_stated_shapes, strict=False):
                 if value.node and value.node.block is builder.block:
                     value.shape = builder.named(refined(value.shape, shape))
             return inputs
@@ -170,11 +172,7 @@ class Scope:
         signature, nodes = function.signature, {node.name: node for node in function.node_def}
         given = {x.name: value for x, value in zip(signature.input_arg, arguments, strict=True)}
         results = [function.ret[output.name] for output in signature.output_arg]
-        # Ascend's own definitions do not call the queue ops stateful, so nothing lists them.
-        declared = all_ops()
-        stateful = [
-            n.name for n in function.node_def if n.op in declared and declared[n.op].stateful
-        ]
+        stateful = stateful_nodes(function.node_def, self._model.stateful)
         scope, origin = Scope(self._model, nodes, given, name), self.builder.origin
         scope.run([*stateful, *sorted(function.control_ret.values()), *results])
         values = [scope.value(result) for result in results]
@@ -242,7 +240,7 @@ def import_model(source: Source) -> Graph:
         ).items()
     }
     functions = {f.signature.name: f for f in source.graph_def.library.function}
-    scope = Scope(_Model(builder, functions, state), nodes, given)
+    scope = Scope(_Model(builder, functions, state, stateful_names(source.graph_def)), nodes, given)
     scope.run(wanted)
     builder.block.results = [scope.value(tensor) for tensor in source.outputs.values()]
     return Graph(builder.block, list(source.inputs), list(source.outputs))

@@ -28,6 +28,11 @@ def declaration(op: str) -> Op | None:
     return declared if same else None
 
 
+def is_foreign(op: str) -> bool:
+    """Whether stock TensorFlow lacks the op, although a plugin may have registered it."""
+    return not hasattr(tf.raw_ops, op)
+
+
 @functools.cache
 def _declared_op_def(op: Op) -> OpDef:
     return text_format.Parse(op_def_text(op), op_def_pb2.OpDef())

@@ -14,7 +14,7 @@ from tensorflow.core.framework import graph_pb2
 from tensorflow.core.protobuf import meta_graph_pb2, saved_model_pb2
 from tensorflow.python.util import nest
 
-from .definitions import node_name, reachable
+from .definitions import node_name, reachable, stateful_names, stateful_nodes
 from .graph import ConversionError
 
 _INITIALIZERS = ("InitializeTable", "LookupTableImport")
@@ -150,12 +150,14 @@ def _open_function(function: Any) -> Source:
     fed = [tensor for tensor in graph.inputs if tensor.op.name not in captures]
     input_keys = _keys(specs or function.structured_input_signature, lambda i: fed[i].op.name)
     output_keys = _keys(function.structured_outputs, "output_{}".format)
+    graph_def = graph.as_graph_def(add_shapes=True)
+    stateful = stateful_nodes(graph_def.node, stateful_names(graph_def))
     return Source(
-        graph.as_graph_def(add_shapes=True),
+        graph_def,
         {key: tensor.name for key, tensor in zip(input_keys, fed, strict=True)},
         {key: tensor.name for key, tensor in zip(output_keys, graph.outputs, strict=False)},
         captures=captures,
-        targets=[operation.name for operation in graph.control_outputs],
+        targets=[*stateful, *(operation.name for operation in graph.control_outputs)],
     )
 
 
