@@ -54,3 +54,8 @@ def unpack(
     if items is None or items[-1]:
         items = [text[start : end - terminated] for start, end in pairwise(offsets.tolist())]
     return np.fromiter(items, _OBJECT, count).reshape(shape)
+
+
+def with_bytes(array: NDArray[Any]) -> NDArray[Any]:
+    """An array of strings of any kind as an object array of bytes, and any other as it is."""
+    return unpack(*pack(array)) if array.dtype.kind in "OSU" else array
