@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._extras import require_extra
 from ._library import get_library_path
+from ._model_file import SIGNATURE_KEY
 from ._session import InferenceSession
 
 if TYPE_CHECKING:
@@ -42,6 +43,8 @@ def convert(
 
     converted = convert_model(model, signature, inputs, outputs, plain_strings)
     require_loadable(converted)
+    if signature:
+        converted.metadata_props.add(key=SIGNATURE_KEY, value=signature)
     return converted
 
 

@@ -18,22 +18,25 @@ if TYPE_CHECKING:
 
 ModelSource: TypeAlias = "ModelProto | bytes | str | os.PathLike[str]"
 
+#: In a model's metadata: the signature that it was converted from, unless that was the default.
+SIGNATURE_KEY = "ai.ortops.signature"
+
 
 @functools.cache
-def _model_class() -> type[ModelProto]:
+def model_class() -> type[ModelProto]:
     if not (protos := sys.modules.get("onnx")):
         package = find_spec("onnx")
         assert package and package.origin, "onnx is a dependency"
         protos = ModuleType("onnx_ml_pb2")
         path = Path(package.origin).with_name("onnx_ml_pb2.py")
         SourceFileLoader(protos.__name__, str(path)).exec_module(protos)
-    model_class: type[ModelProto] = protos.ModelProto
-    return model_class
+    found: type[ModelProto] = protos.ModelProto
+    return found
 
 
 def read_model(source: ModelSource) -> ModelProto:
     """A copy of the model that the caller may change."""
-    model = _model_class()()
+    model = model_class()()
     if not isinstance(source, bytes | str | os.PathLike):
         model.CopyFrom(source)
         return model

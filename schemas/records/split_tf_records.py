@@ -1,9 +1,8 @@
-from .. import Input, Limit, Op, Output
+from .. import Input, Op, Output
+from ..example.parsers import RECORD_BYTES
 
 #: What a TFRecord file holds around each record: its length and two checksums.
 HEADER_BYTES, FRAMING_BYTES = 12, 16
-
-RECORD_BYTES = Limit("max_record_bytes", 2**31 - 1, "Bytes in one record, as in protobuf.")
 
 SPLIT_TF_RECORDS = Op(
     name="SplitTFRecords",

@@ -4,10 +4,10 @@ import google_crc32c
 import numpy as np
 
 from ortops.python_ops import Array, implements, require
+from ortops.schemas.example.parsers import RECORD_BYTES
 from ortops.schemas.records.split_tf_records import (
     FRAMING_BYTES,
     HEADER_BYTES,
-    RECORD_BYTES,
     SPLIT_TF_RECORDS,
 )
 

@@ -1,0 +1,1 @@
+"""Scoring files of records: what the command line and the Beam handler share."""
