@@ -1,6 +1,7 @@
 #include "core/geometry/dilate.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -19,11 +20,11 @@ class Dilator {
   Dilator(const ScoreMap& scores, const DilateSettings& settings)
       : scores_(scores), settings_(settings), coverage_(scores.height(), scores.width()) {}
 
-  void Add(int64_t index, Polygon polygon, PolygonList& grown) {
+  void Add(int64_t index, Polygon polygon, PolygonList& result) {
     if (Area(polygon) < settings_.min_area_thr) return;
     const Polygon hull = hulls_.Find(polygon);
     if (hull.size() < 3 || MinimumRectangle(hull).ShorterSide() < settings_.min_border) return;
-    if (Confidence(polygon) >= settings_.score_thr) grown.Add(Grow(index, hull));
+    if (Confidence(polygon) >= settings_.score_thr) result.Add(Grow(index, hull));
   }
 
  private:
@@ -50,21 +51,17 @@ class Dilator {
     // 0, 22.5, 45 and 67.5 degrees.
     const int32_t a = step(1), b = step(0.9238795325112867), c = step(0.7071067811865476),
                   d = step(0.3826834323650898);
-    moved_.clear();
-    for (const auto [dx, dy] : {Point{a, 0}, Point{b, d}, Point{c, c}, Point{d, b}}) {
-      for (const auto [x, y] : hull) {
-        moved_.insert(moved_.end(),
-                      {{x + dx, y + dy}, {x - dy, y + dx}, {x - dx, y - dy}, {x + dy, y - dx}});
-      }
-    }
-    return hulls_.Find(moved_);
+    std::array<Point, 16> moves = {{{a, 0}, {b, d}, {c, c}, {d, b}}};
+    for (size_t i = 4; i < moves.size(); ++i) moves[i] = {-moves[i - 4].y, moves[i - 4].x};
+    MinkowskiSum(hull, move_hulls_.Find(moves), grown_);
+    return grown_;
   }
 
   const ScoreMap& scores_;
   const DilateSettings& settings_;
   Coverage coverage_;
-  HullFinder hulls_;
-  std::vector<Point> moved_;
+  HullFinder hulls_, move_hulls_;
+  std::vector<Point> grown_;
 };
 
 // The pixels of the map in the polygon's bounding box.

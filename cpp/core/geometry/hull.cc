@@ -50,6 +50,23 @@ Polygon HullFinder::Find(Polygon points) {
   return {hull_.data(), size - 1};
 }
 
+// Both hulls list their edges by angle from the same start, and so does their sum.
+void MinkowskiSum(Polygon a, Polygon b, std::vector<Point>& sum) {
+  const auto vertex = [](Polygon hull, size_t i) { return hull[i < hull.size() ? i : 0]; };
+  const auto edge = [&](Polygon hull, size_t i) {
+    return Point{vertex(hull, i + 1).x - hull[i].x, vertex(hull, i + 1).y - hull[i].y};
+  };
+  sum.clear();
+  for (size_t i = 0, j = 0; i < a.size() || j < b.size();) {
+    sum.push_back({vertex(a, i).x + vertex(b, j).x, vertex(a, i).y + vertex(b, j).y});
+    const int64_t turn = i == a.size()   ? -1
+                         : j == b.size() ? 1
+                                         : Turn({0, 0}, edge(a, i), edge(b, j));
+    i += turn >= 0;
+    j += turn <= 0;
+  }
+}
+
 MinimumRectangle::MinimumRectangle(int64_t a, int64_t b, Polygon points) {
   while (!(-a < b && b <= a)) a = -std::exchange(b, a);
   a_ = a;

@@ -21,6 +21,10 @@ class HullFinder {
   std::vector<Point> candidates_, hull_;
 };
 
+// The hull of all sums of a point of `a` and a point of `b`. Each is a hull of 1 vertex, or of 3 or
+// more.
+void MinkowskiSum(Polygon a, Polygon b, std::vector<Point>& sum);
+
 // The rectangle of least area around a hull that has vertices.
 class MinimumRectangle {
  public:
