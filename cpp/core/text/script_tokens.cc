@@ -1,0 +1,272 @@
+#include "core/text/script_tokens.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <memory>
+
+#include "core/unicode/properties.h"
+#include "core/unicode/utf8.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/text/script_tokens.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "core/text/word_masks-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ortops::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+HWY_INLINE uint64_t BitsBelow(int64_t position) { return (uint64_t{1} << (position & 63)) - 1; }
+
+// Writes the classes of the ASCII among 64 bytes, and returns the positions of the others.
+HWY_INLINE uint64_t ClassifyAscii(const uint8_t* bytes, uint8_t* classes) {
+  const ByteTag d;
+  return WordMask([&](size_t i) HWY_ATTR {
+    const auto v = hn::LoadU(d, bytes + i);
+    const auto within = [&](auto x, uint8_t first, uint8_t count) HWY_ATTR {
+      return hn::Lt(hn::Sub(x, hn::Set(d, first)), hn::Set(d, count));
+    };
+    const auto is_letter = within(hn::Or(v, hn::Set(d, 0x20)), 'a', 26);
+    const auto is_space = hn::Or(hn::Eq(v, hn::Set(d, ' ')), within(v, '\t', 5));
+    static_assert(unicode::kCommon == 0);
+    hn::StoreU(hn::IfThenElse(is_letter, hn::Set(d, unicode::kLatin),
+                              hn::IfThenElseZero(is_space, hn::Set(d, unicode::kCommonSpace))),
+               d, classes + i);
+    return hn::TestBit(v, hn::Set(d, 0x80));
+  });
+}
+
+// The low bytes of 64 code points, with 255 for all that have more.
+HWY_INLINE void Narrow(const int32_t* code_points, uint8_t* bytes) {
+  const hn::CappedTag<int32_t, 64> d;
+  const hn::RebindToUnsigned<decltype(d)> du;
+  const hn::Rebind<uint8_t, decltype(d)> narrow;
+  for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
+    const auto capped = hn::Min(hn::BitCast(du, hn::LoadU(d, code_points + i)), hn::Set(du, 255));
+    hn::StoreU(hn::DemoteTo(narrow, hn::BitCast(d, capped)), narrow, bytes + i);
+  }
+}
+
+}  // namespace
+
+void ClassifyCodePoints(std::span<const int32_t> code_points, uint8_t* classes) {
+  const unicode::Property& table = unicode::ScriptClasses();
+  size_t base = 0;
+  for (; base + 64 <= code_points.size(); base += 64) {
+    Narrow(&code_points[base], classes + base);
+    for (uint64_t rest = ClassifyAscii(classes + base, classes + base); rest; rest &= rest - 1) {
+      const size_t i = base + std::countr_zero(rest);
+      classes[i] = table[code_points[i]];
+    }
+  }
+  for (size_t i = base; i < code_points.size(); ++i) classes[i] = table[code_points[i]];
+}
+
+// Every byte of a sequence gets the sequence's class. Returns whether all are valid.
+bool ClassifyUtf8(std::string_view utf8, Splits rows, uint8_t* classes) {
+  const unicode::Property& table = unicode::ScriptClasses();
+  const char* const text = utf8.data() + rows.front();
+  const int64_t size = rows.back() - rows.front();
+  if (size > 0) std::memcpy(classes, text, size);
+  std::vector<uint64_t> others((size + 63) / 64);
+  for (size_t word = 0; word < others.size(); ++word) {
+    others[word] = ClassifyAscii(classes + word * 64, classes + word * 64);
+  }
+  bool is_valid = true;
+  const int64_t* row_end = rows.data();
+  int64_t next = 0;
+  for (size_t word = 0; word < others.size(); ++word) {
+    for (uint64_t rest = others[word]; rest;) {
+      const int skipped = std::countr_zero(rest);
+      const int64_t first = static_cast<int64_t>(word) * 64 + skipped;
+      const int64_t stop = first + std::countr_one(rest >> skipped);
+      rest &= rest + (uint64_t{1} << skipped);
+      for (next = std::max(next, first); next < stop;) {
+        while (*row_end - rows.front() <= next) ++row_end;
+        const auto [code_point, length] =
+            unicode::ReadSequence(text + next, utf8.data() + *row_end);
+        is_valid &= code_point != unicode::kInvalid;
+        const uint8_t found =
+            code_point == unicode::kInvalid ? unicode::kCommon : table[code_point];
+        // Four stores that between them cover any length, in place of a loop.
+        classes[next] = classes[next + length / 2] = found;
+        classes[next + (length - 1) / 2] = classes[next + length - 1] = found;
+        next += length;
+      }
+    }
+  }
+  return is_valid;
+}
+
+// Fills in `words`, and returns the number of units that are kept.
+int64_t FindStarts(const uint8_t* classes, Splits rows, bool keep_whitespace,
+                   std::span<TokenWord> words) {
+  const ByteTag d;
+  const auto is_space = [&](auto v) HWY_ATTR {
+    return hn::Or(hn::Eq(v, hn::Set(d, unicode::kCommonSpace)),
+                  hn::Eq(v, hn::Set(d, unicode::kOghamSpace)));
+  };
+  const auto kind = [&](const uint8_t* at) HWY_ATTR {
+    const auto v = hn::LoadU(d, at);
+    return keep_whitespace ? v : hn::Add(v, hn::VecFromMask(d, is_space(v)));
+  };
+  for (const int64_t row_start : rows) {
+    const int64_t position = row_start - rows.front();
+    words[position / 64].starts |= uint64_t{1} << (position & 63);
+  }
+  const int64_t size = rows.back() - rows.front();
+  int64_t tokens = 0, kept = 0;
+  bool carry = false;
+  for (int64_t base = 0; base <= size; base += 64) {
+    TokenWord& word = words[base / 64];
+    const uint8_t* const at = classes + base;
+    const uint64_t changes = word.starts | ~WordMask([&](size_t i) HWY_ATTR {
+                               return hn::Eq(kind(at + i), kind(at + i - 1));
+                             });
+    const uint64_t dropped = keep_whitespace ? 0 : WordMask([&](size_t i) HWY_ATTR {
+      return is_space(hn::LoadU(d, at + i));
+    });
+    // A change on dropped space takes effect after it: addition carries the bit along the run.
+    uint64_t deferred;
+    const bool first_carry = __builtin_add_overflow(dropped, changes & dropped, &deferred);
+    carry = __builtin_add_overflow(deferred, uint64_t{carry}, &deferred) || first_carry;
+    word.kept = ~dropped & (base + 64 <= size ? ~uint64_t{0} : BitsBelow(size));
+    word.starts = (changes | deferred) & word.kept;
+    word.tokens_before = tokens;
+    tokens += std::popcount(word.starts);
+    kept += std::popcount(word.kept);
+  }
+  words.back().tokens_before = tokens;
+  return kept;
+}
+
+void LocateTokens(std::span<const TokenWord> words, Splits rows, const TokenPlaces& places) {
+  auto [starts, limits, kept_before, kept, row_starts, first_token] = places;
+  // A token's limit is known only at the next one's start, and the first has none before it.
+  int64_t unused, *open_limit = &unused, base = 0, last_limit = 0, token = 0;
+  for (const TokenWord word : words) {
+    for (uint64_t rest = word.starts; rest; rest &= rest - 1, ++token) {
+      const uint64_t below = word.kept & (rest - 1) & ~rest;
+      *open_limit = below ? base + std::bit_width(below) : last_limit;
+      open_limit = limits + token;
+      starts[token] = base + std::countr_zero(rest);
+      kept_before[token] = kept + std::popcount(below);
+    }
+    if (word.kept) last_limit = base + std::bit_width(word.kept);
+    kept += std::popcount(word.kept);
+    base += 64;
+  }
+  *open_limit = last_limit;
+
+  token = 0;
+  for (size_t row = 0; row + 1 < rows.size(); ++row) {
+    row_starts[row] = first_token + token;
+    const int64_t origin = rows[row] - rows.front(), end = rows[row + 1] - rows.front();
+    const TokenWord& word = words[end / 64];
+    const int64_t stop = word.tokens_before + std::popcount(word.starts & BitsBelow(end));
+    for (int64_t i = token; i < stop; ++i) starts[i] -= origin;
+    for (int64_t i = token; i < stop; ++i) limits[i] -= origin;
+    token = stop;
+  }
+}
+
+void CompressKept(std::span<const TokenWord> words, const int32_t* code_points,
+                  std::span<int32_t> kept) {
+  const hn::CappedTag<int32_t, 64> d;
+  int32_t* next = kept.data();
+  for (const TokenWord& word : words) {
+    // Vectors are stored whole. With 64 more to keep, there are also 64 more to load.
+    if (kept.data() + kept.size() - next >= 64) {
+      for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
+        const uint64_t bits = word.kept >> i;
+        const auto mask = hn::LoadMaskBits(d, reinterpret_cast<const uint8_t*>(&bits));
+        hn::StoreU(hn::Compress(hn::LoadU(d, code_points + i), mask), d, next);
+        next += hn::CountTrue(d, mask);
+      }
+    } else {
+      for (uint64_t rest = word.kept; rest; rest &= rest - 1) {
+        *next++ = code_points[std::countr_zero(rest)];
+      }
+      if (next == kept.data() + kept.size()) return;
+    }
+    code_points += 64;
+  }
+}
+
+}  // namespace ortops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ortops {
+namespace {
+
+HWY_EXPORT(ClassifyCodePoints);
+HWY_EXPORT(ClassifyUtf8);
+HWY_EXPORT(FindStarts);
+HWY_EXPORT(LocateTokens);
+HWY_EXPORT(CompressKept);
+
+// A byte for each unit, with zeros for one before the first and for a word after the last.
+class Classes {
+ public:
+  explicit Classes(int64_t size) : storage_(std::make_unique_for_overwrite<uint8_t[]>(size + 65)) {
+    storage_[0] = 0;
+    std::memset(data() + size, 0, 64);
+  }
+  uint8_t* data() const { return storage_.get() + 1; }
+
+ private:
+  std::unique_ptr<uint8_t[]> storage_;
+};
+
+int64_t UnitsOf(Splits rows) { return rows.back() - rows.front(); }
+
+}  // namespace
+
+ScriptTokens::ScriptTokens(std::span<const int32_t> code_points, Splits rows, bool keep_whitespace)
+    : rows_(rows), words_(UnitsOf(rows) / 64 + 2) {
+  const Classes classes(UnitsOf(rows));
+  HWY_DYNAMIC_DISPATCH(ClassifyCodePoints)(code_points.subspan(rows.front(), UnitsOf(rows)),
+                                           classes.data());
+  kept_ = HWY_DYNAMIC_DISPATCH(FindStarts)(classes.data(), rows, keep_whitespace, words_);
+}
+
+ScriptTokens::ScriptTokens(std::string_view utf8, Splits rows, bool keep_whitespace)
+    : rows_(rows), words_(UnitsOf(rows) / 64 + 2) {
+  const Classes classes(UnitsOf(rows));
+  is_valid_utf8_ = HWY_DYNAMIC_DISPATCH(ClassifyUtf8)(utf8, rows, classes.data());
+  kept_ = HWY_DYNAMIC_DISPATCH(FindStarts)(classes.data(), rows, keep_whitespace, words_);
+}
+
+void ScriptTokens::Locate(const TokenPlaces& places) const {
+  HWY_DYNAMIC_DISPATCH(LocateTokens)(words_, rows_, places);
+}
+
+void ScriptTokens::CopyKept(std::span<const int32_t> code_points, int32_t* kept) const {
+  HWY_DYNAMIC_DISPATCH(CompressKept)(words_, code_points.data() + rows_.front(),
+                                     {kept, kept + kept_});
+}
+
+std::string_view RespellToken(std::string_view bytes, bool keep_whitespace, std::string& scratch) {
+  if (scratch.size() < 3 * bytes.size()) scratch.resize(3 * bytes.size());
+  const unicode::Property& table = unicode::ScriptClasses();
+  const char* const end = bytes.data() + bytes.size();
+  char* written = scratch.data();
+  for (const char* next = bytes.data(); next < end;) {
+    const auto [code_point, length] = unicode::ReadSequence(next, end);
+    next += length;
+    const uint8_t found = table[code_point];
+    if (keep_whitespace || (found != unicode::kCommonSpace && found != unicode::kOghamSpace)) {
+      written = unicode::WriteSequence(code_point, written);
+    }
+  }
+  return {scratch.data(), written};
+}
+
+}  // namespace ortops
+#endif

@@ -1,0 +1,49 @@
+// Properties of code points, as of Unicode 16.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace ortops::unicode {
+
+// One byte for every code point.
+class Property {
+ public:
+  explicit Property(std::span<const int32_t> steps);
+
+  static constexpr uint8_t kOutOfRange = 255;
+
+  uint8_t operator[](int32_t code_point) const {
+    if (static_cast<uint32_t>(code_point) < kDirect) [[likely]] {
+      return direct_[code_point];
+    }
+    return Search(code_point);
+  }
+
+ private:
+  // The first two planes hold all but rare ideographs, tags and private use.
+  static constexpr uint32_t kDirect = 0x20000;
+
+  uint8_t Search(int32_t code_point) const;
+
+  std::span<const int32_t> steps_;
+  std::vector<uint8_t> direct_;
+};
+
+// Each script has a class, and the white space of a script has the next one.
+const Property& ScriptClasses();
+inline constexpr uint8_t kCommon = 0;
+inline constexpr uint8_t kCommonSpace = 1;
+inline constexpr uint8_t kOghamSpace = 3;
+inline constexpr uint8_t kLatin = 4;
+
+// How a character counts around a sigma: as a cased letter, as nothing at all, or as neither.
+const Property& CaseContexts();
+inline constexpr uint8_t kCased = 1;
+inline constexpr uint8_t kCaseIgnorable = 2;
+
+// The simple lower-case mapping of a valid code point.
+int32_t ToLowerCase(int32_t code_point);
+
+}  // namespace ortops::unicode

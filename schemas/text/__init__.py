@@ -1,0 +1,1 @@
+"""Text: decoding, tokenizing, splitting, joining and rewriting strings."""
