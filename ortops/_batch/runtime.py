@@ -23,7 +23,8 @@ REFUSALS: tuple[type[Exception], ...] = (
     state.RuntimeException,
 )
 
-_PREAMBLE = re.compile(r"^\[ONNXRuntimeError\] : \d+ : \w+ : ")
+# The status code, and the place in the runtime's source where a check failed.
+_NOISE = re.compile(r"^\[ONNXRuntimeError\] : \d+ : \w+ : |/onnxruntime_src/.*? was false\. ")
 _FAILED_NODE = re.compile(
     r".*Non-zero status code returned while running (\w+) node\..*?Status Message: (?:\1: )?", re.S
 )
@@ -31,7 +32,7 @@ _FAILED_NODE = re.compile(
 
 def reason(error: Exception) -> str:
     """The message of a refusal, from the name of the innermost op that failed."""
-    return _FAILED_NODE.sub(r"\1: ", _PREAMBLE.sub("", str(error)), count=1).strip()
+    return _FAILED_NODE.sub(r"\1: ", _NOISE.sub("", str(error)), count=1).strip()
 
 
 def reason_for_one(error: Exception) -> str:

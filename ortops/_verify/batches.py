@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +28,9 @@ class Batch(NamedTuple):
     size: int
     feeds: dict[str, Array]
     #: Smaller batches with the same records, for finding a bad one.
-    halves: Callable[[], Iterable["Batch"]] = tuple
+    halves: Callable[[], Sequence["Batch"]] = tuple
+    #: Whether it can be joined to another, along the first axis.
+    joinable: bool = False
 
 
 def _batch(target: RecordInput, records: Records) -> Batch:
@@ -37,7 +39,8 @@ def _batch(target: RecordInput, records: Records) -> Batch:
         return [_batch(target, part) for part in parts]
 
     place = records.place + f" and the next {len(records) - 1}" * (len(records) > 1)
-    return Batch(place, len(records), {target.name: target.strings(records)}, halves)
+    feeds = {target.name: target.strings(records)}
+    return Batch(place, len(records), feeds, halves, joinable=not target.fixed_count)
 
 
 def _sizes(total: int, size: int) -> Iterator[int]:

@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,6 +16,7 @@ from ortops.schemas.nodes import Array
 from .batches import Batch
 from .original import Original, complaint
 
+_MOST_DOUBTFUL = 256
 _ROUNDS = 5
 _SECONDS_PER_ROUND = 0.05
 
@@ -64,48 +65,86 @@ def _seconds_per_call(call: Callable[[], object]) -> float:
     return elapsed / calls
 
 
+@dataclass
+class Tally:
+    """Records that met the same fate."""
+
+    count: int = 0
+    first: str = ""
+
+    def add(self, batch: Batch, cause: str) -> None:
+        self.count += batch.size
+        self.first = self.first or f"{batch.place}: {cause}"
+
+
 class Comparison:
     def __init__(
         self, session: InferenceSession, original: Original, rtol: float, atol: float
     ) -> None:
         self._session, self._original, self._tolerance = session, original, (rtol, atol)
+        self._doubtful: list[tuple[Batch, str]] = []
         self.differences = {output.name: Difference() for output in session.get_outputs()}
         self.compared = 0
-        self.refused_by_both = self.refused_by_one = 0
-        self.first_common_refusal = self.first_disagreement = ""
+        self.refused_by_both, self.refused_by_one = Tally(), Tally()
+        #: TensorFlow refuses these only in a batch of their own, such as one with no values at all.
+        self.refused_alone = Tally()
         self.largest_batch: Batch | None = None
 
-    def add(self, batch: Batch) -> None:
-        ours = theirs = None
-        our_reason = their_reason = ""
+    def run(self, batches: Iterable[Batch]) -> None:
+        for batch in batches:
+            self._add(batch)
+            if len(self._doubtful) > _MOST_DOUBTFUL:
+                self._settle_doubts()
+        self._settle_doubts()
+
+    def _results(self, batch: Batch) -> tuple[list[Array] | str, list[Array] | str]:
+        """Ours and TensorFlow's: the outputs, or why there are none."""
+        ours: list[Array] | str
         try:
             ours = self._session.run(None, batch.feeds)
         except REFUSALS as error:
-            our_reason = reason_for_one(error) if batch.size == 1 else reason(error)
+            ours = reason_for_one(error) if batch.size == 1 else reason(error)
         try:
-            theirs = self._original.run(batch.feeds)
+            return ours, self._original.run(batch.feeds)
         except tf.errors.OpError as error:
-            their_reason = complaint(error)
+            return ours, complaint(error)
 
-        if ours is not None and theirs is not None:
-            for difference, *pair in zip(self.differences.values(), ours, theirs, strict=True):
-                difference.add(batch.place, pair[0], pair[1], *self._tolerance)
+    def _compare(self, place: str, ours: list[Array], theirs: list[Array]) -> None:
+        for difference, our, their in zip(self.differences.values(), ours, theirs, strict=True):
+            difference.add(place, our, their, *self._tolerance)
+
+    def _add(self, batch: Batch) -> None:
+        ours, theirs = self._results(batch)
+        if isinstance(ours, list) and isinstance(theirs, list):
+            self._compare(batch.place, ours, theirs)
             self.compared += batch.size
             if not self.largest_batch or batch.size > self.largest_batch.size:
                 self.largest_batch = batch
-            return
-        before, halves = self.refused_by_one, list(batch.halves())
-        for half in halves:
-            self.add(half)
-        if ours is None and theirs is None:
-            self.refused_by_both += 0 if halves else batch.size
-            if not halves and not self.first_common_refusal:
-                self.first_common_refusal = f"{batch.place}: {our_reason}"
-        elif self.refused_by_one == before:
-            self.refused_by_one += batch.size
-            who = "ortops" if ours is None else "TensorFlow"
-            disagreement = f"{batch.place}: only {who} refuses: {our_reason or their_reason}"
-            self.first_disagreement = self.first_disagreement or disagreement
+        elif halves := batch.halves():
+            before = self.refused_by_one.count
+            for half in halves:
+                self._add(half)
+            if isinstance(theirs, list) and self.refused_by_one.count == before:
+                self.refused_by_one.add(batch, f"only ortops refuses: {ours}")
+        elif isinstance(theirs, list):
+            self.refused_by_one.add(batch, f"only ortops refuses: {ours}")
+        elif isinstance(ours, list):
+            self._doubtful.append((batch, theirs))
+        else:
+            self.refused_by_both.add(batch, ours)
+
+    def _settle_doubts(self) -> None:
+        """Tries what only TensorFlow refused again, in the company of records that it accepted."""
+        for batch, cause in self._doubtful:
+            if batch.joinable and (company := self.largest_batch):
+                feeds = {n: np.concatenate([x, company.feeds[n]]) for n, x in batch.feeds.items()}
+                ours, theirs = self._results(batch._replace(feeds=feeds))
+                if isinstance(ours, list) and isinstance(theirs, list):
+                    self._compare(batch.place, ours, theirs)
+                    self.refused_alone.add(batch, cause)
+                    continue
+            self.refused_by_one.add(batch, f"only TensorFlow refuses: {cause}")
+        self._doubtful.clear()
 
     def seconds(self, batch: Batch) -> tuple[float, float]:
         """The median time of a run in ortops and in TensorFlow, over alternating rounds."""

@@ -19,6 +19,8 @@ from ortops.schemas.nodes import Array
 def complaint(error: Exception) -> str:
     """TensorFlow's message, without the stacks and node names around it."""
     message = getattr(error, "message", str(error)).partition("\n\nOriginal stack trace")[0]
+    if missing := re.search(r"(?:Op type not registered|registered to support Op) '(\w+)", message):
+        return f"it has no kernel for {missing[1]}"
     lines = [line.strip() for line in message.splitlines() if line.strip() and "[[" not in line]
     return re.sub(r"{{.*?}} ", "", lines[-1] if lines else message)
 

@@ -57,9 +57,9 @@ class ModelValues:
         """How many bytes a DecodeRaw wants, going by the shape that its result is given."""
         width = nodes.numpy_type(self._infos[node.output[0]].dtype).itemsize
         for reader in readers(self._model, node.output[0]):
-            if reader.op_type == "Reshape":
-                shape = self._infos.get(reader.output[0], Info("")).shape or ()
-                return width * math.prod(size for size in shape if isinstance(size, int))
+            if reader.op_type == "Reshape" and reader.input[1] in self._constants:
+                shape = nodes.to_array(self._constants[reader.input[1]]).tolist()
+                return width * int(math.prod(size for size in shape if size > 0))
         return width * 16
 
     def _encoded(self, contents: Contents, node: onnx.NodeProto) -> Draw:

@@ -31,13 +31,14 @@ def _report(comparison: Comparison) -> bool:
     mismatches = {name: d.mismatch for name, d in comparison.differences.items() if d.mismatch}
     for name, mismatch in mismatches.items():
         print(f"{name}: {mismatch}")
-    if comparison.refused_by_one:
-        print(f"MISMATCH: one side refuses {comparison.refused_by_one} records, first")
-        print(f"  {comparison.first_disagreement}")
-    if comparison.refused_by_both:
-        print(f"Both refuse {comparison.refused_by_both} records, first")
-        print(f"  {comparison.first_common_refusal}")
-    return not mismatches and not comparison.refused_by_one
+    for tally, sentence in (
+        (comparison.refused_by_one, "MISMATCH: one side refuses {} records"),
+        (comparison.refused_by_both, "Both refuse {} records"),
+        (comparison.refused_alone, "TensorFlow refuses {} records alone, but not in a batch"),
+    ):
+        if tally.count:
+            print(f"{sentence.format(tally.count)}. The first is\n  {tally.first}")
+    return not mismatches and not comparison.refused_by_one.count
 
 
 def main(
@@ -72,10 +73,9 @@ def main(
             batches = read_batches(proto, files, records, batch_size)
         else:
             batches = make_batches(proto, records or _MADE_RECORDS, batch_size, seed)
-        for batch in batches:
-            comparison.add(batch)
+        comparison.run(batches)
         if not (timed := comparison.largest_batch):
-            cause = comparison.first_disagreement or comparison.first_common_refusal
+            cause = comparison.refused_by_one.first or comparison.refused_by_both.first
             advice = "" if files else ". Give files of real records"
             raise ValueError(
                 f"nothing could be compared: {cause or 'there are no records'}{advice}"
