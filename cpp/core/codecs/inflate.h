@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace ortops::codecs {
+
+// The first `size` bytes of the zlib stream that `parts` make together, or null if it is damaged or
+// holds fewer. A modest surplus is allowed, because some writers leave one.
+std::unique_ptr<uint8_t[]> Inflate(std::span<const std::string_view> parts, size_t size);
+
+}  // namespace ortops::codecs
