@@ -45,7 +45,10 @@ def session_call(case: Case) -> Contender:
 def _seconds_per_call(contender: Contender, seconds: float) -> float:
     # Thread pools spin after their work; without the pause, one's would slow the next contender.
     time.sleep(0.06)
+    start = time.perf_counter()
     contender()
+    if (first := time.perf_counter() - start) > 1:
+        return first  # Too long for warming up to matter.
     calls, start = 0, time.perf_counter()
     while (elapsed := time.perf_counter() - start) < seconds:
         contender()

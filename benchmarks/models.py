@@ -48,11 +48,15 @@ def _outside_model(pair: str) -> zoo.Model:
     )
 
 
+def outside_models() -> Iterator[zoo.Model]:
+    return map(_outside_model, filter(None, os.getenv("ORTOPS_MODELS", "").split(os.pathsep)))
+
+
 def all_models() -> Iterator[zoo.Model]:
     for module in pkgutil.iter_modules(zoo.__path__, f"{zoo.__name__}."):
         values = vars(importlib.import_module(module.name)).values()
         yield from (value for value in values if isinstance(value, zoo.Model))
-    yield from map(_outside_model, filter(None, os.getenv("ORTOPS_MODELS", "").split(os.pathsep)))
+    yield from outside_models()
 
 
 @lru_cache(maxsize=1)

@@ -212,7 +212,9 @@ class Emitter:
             for output, result in zip(node.outputs, results, strict=False):
                 self.bind(output, result)
         except Unsupported as reason:
-            self.problems[node.op, str(reason)].append(node.name)
+            # An op that nobody defines has outputs of no type, which is not their readers' fault.
+            if not (str(reason) and any(x.dtype == "undefined" for x in node.inputs)):
+                self.problems[node.op, str(reason)].append(node.name)
             # What feeds the node is converted all the same, so that one message lists everything.
             for value in node.inputs:
                 if value.node and value in self.live:

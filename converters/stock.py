@@ -84,11 +84,7 @@ class Handlers:
         if node.op not in handlers():
             raise Unsupported("")
         if any(x.dtype not in TYPE_CODES for x in (*node.inputs, *node.outputs)):
-            if all(x.dtype != "undefined" for x in node.inputs):
-                raise Unsupported("it cannot take a list, a variant or a resource")
-            for value in node.inputs:
-                out.name(value)
-            return []  # The op that made the undefined input is reported.
+            raise Unsupported("it cannot take a list, a variant or a resource")
         if any(x.dtype == "bfloat16" for x in (*node.inputs, *node.outputs)):
             return self._apply_in_float32(out, node)
         operands = list(map(_operand, node.inputs, single_op.operands_of(node)))
