@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -52,10 +53,35 @@ def zero(dtype: str) -> nodes.Array:
     return np.array(b"", object) if dtype == "string" else np.zeros((), nodes.numpy_type(dtype))
 
 
-def _stack_plan(builder: Builder, item: Value, size: Value, may_grow: bool) -> Plan:
-    return Plan(
-        [], [item], lambda rows: list_of(builder, _filled_up(builder, rows, size, may_grow))
-    )
+def _stack_plan(builder: Builder, item: Value, size: Value, may_grow: bool) -> Plan | None:
+    def finish(rows: Value) -> Value:
+        return list_of(builder, _filled_up(builder, rows, size, may_grow))
+
+    if item.dtype != "string":
+        return Plan([], [item], finish)
+    # Older ONNX Runtimes crash when a loop stacks strings.
+    row = builder.add("ExpandDims", item, _ROWS)
+    variable = _gathering(builder, row)
+    return variable and Plan([variable], [], lambda rows: finish(_joined(builder, rows, row)))
+
+
+def _gathering(builder: Builder, part: Value) -> tuple[Value, Value, Value] | None:
+    """A loop variable that gathers each iteration's `part` in an ONNX sequence."""
+    sizes = [size for size in (part.shape or ())[1:] if isinstance(size, int)]
+    if part.rank != 1 + len(sizes):
+        return None
+    info = Info(f"sequence of {part.dtype}", (None, *sizes))
+    # An empty sequence could not be joined.
+    empty = builder.constant(np.broadcast_to(zero(part.dtype), (0, *sizes)))
+    with builder.outside():
+        start = builder.node("SequenceConstruct", [empty], [info]).outputs[0]
+    parameter = Value(info.dtype, builder.named(info.shape))
+    return start, parameter, builder.node("SequenceInsert", [parameter, part], [info]).outputs[0]
+
+
+def _joined(builder: Builder, sequence: Value, part: Value) -> Value:
+    info = Info(part.dtype, (None, *(part.shape or ())[1:]))
+    return builder.node("ConcatFromSequence", [sequence], [info]).outputs[0]
 
 
 def _last_item_plan(builder: Builder, item: Value) -> Plan:
@@ -73,46 +99,30 @@ def _last_item_plan(builder: Builder, item: Value) -> Plan:
 
 
 def _ragged_plan(builder: Builder, encoding: Node) -> Plan | None:
-    """Rows of different lengths are gathered in an ONNX sequence, and joined afterwards."""
+    """Rows of different lengths are joined after the loop, and their lengths stacked."""
     *splits, values = encoding.inputs
-    if not values.shape or not all(isinstance(size, int) for size in values.shape[1:]):
+    parts = [*(builder.add("Sub", *starts_and_ends(builder, x)[::-1]) for x in splits), values]
+    carried = [variable for part in parts if (variable := _gathering(builder, part))]
+    if len(carried) < len(parts):
         return None
-    parts = [*(_lengths(builder, x) for x in splits), values]
-    carried = []
-    for part in parts:
-        info = Info(f"sequence of {part.dtype}", (None, *(part.shape or ())[1:]))
-        empty = np.broadcast_to(zero(part.dtype), (0, *(part.shape or ())[1:]))  # type: ignore[arg-type]
-        with builder.outside():
-            start = builder.node("SequenceConstruct", [builder.constant(empty)], [info]).outputs[0]
-        parameter = Value(info.dtype, builder.named(info.shape))
-        carried.append(
-            (start, parameter, builder.node("SequenceInsert", [parameter, part], [info]).outputs[0])
-        )
 
     def finish(*outputs: Value) -> Value:
-        *sequences, counts = outputs
-        *lengths, flat = (
-            builder.node(
-                "ConcatFromSequence",
-                [sequence],
-                [Info(part.dtype, (None, *(part.shape or ())[1:]))],
-            ).outputs[0]
-            for sequence, part in zip(sequences, parts, strict=True)
-        )
+        *sequences, shapes = outputs
+        *lengths, flat = map(partial(_joined, builder), sequences, parts)
+        counts = builder.add("GatherV2", shapes, _ROWS, np.int32(1))
         dtype = encoding.attrs["Tsplits"]
         nested = [_splits(builder, builder.add("Cast", x, DstT=dtype)) for x in (counts, *lengths)]
         rows = builder.add("RaggedTensorToVariant", *nested, flat, batched_input=True)
         return list_of(builder, rows)
 
-    return Plan(carried, [row_count(builder, parts[0])], finish)
+    return Plan(carried, [builder.add("Shape", parts[0], out_type="int64")], finish)
 
 
-def _lengths(builder: Builder, splits: Value) -> Value:
-    ends = builder.add("StridedSlice", splits, *np.array([[1], [0], [1]], np.int32), end_mask=1)
-    starts = builder.add(
-        "StridedSlice", splits, *np.array([[0], [-1], [1]], np.int32), begin_mask=1
+def starts_and_ends(builder: Builder, splits: Value) -> tuple[Value, Value]:
+    return (
+        builder.add("StridedSlice", splits, [0], [-1], [1], begin_mask=1),
+        builder.add("StridedSlice", splits, [1], [0], [1], end_mask=1),
     )
-    return builder.add("Sub", ends, starts)
 
 
 def _splits(builder: Builder, lengths: Value) -> Value:

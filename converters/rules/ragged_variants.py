@@ -7,6 +7,7 @@ from ...schemas import Info
 from ..builder import Builder
 from ..emitter import Emitter
 from ..graph import Node, Value
+from ..lists import starts_and_ends
 from ..registry import lowers, simplifies
 
 _ROWS = np.int32(0)
@@ -15,22 +16,19 @@ _ROWS = np.int32(0)
 def _row(builder: Builder, encoding: Node, index: Value) -> list[Value]:
     """The splits and values of one row of a ragged tensor."""
     outer, *inner, values = encoding.inputs
-    start = builder.add("Reshape", builder.add("Cast", index, DstT=outer.dtype), np.array([1]))
-    one = np.ones(1, outer.dtype)
-
-    def rows(tensor: Value, start: Value, end: Value) -> Value:
-        return builder.add("StridedSlice", tensor, start, end, one)
-
-    bounds = builder.add("AddV2", start, np.array([0, 1], outer.dtype))
-    start, end = builder.add_all(
-        "Split", [_ROWS, builder.add("GatherV2", outer, bounds, _ROWS)], {"num_split": 2}
-    )
+    one = np.ones(1, np.int64)
+    # All that can be is done before the loop, where it is done once.
+    with builder.outside(encoding.block):
+        inner = [builder.add("Cast", splits, DstT="int64") for splits in inner]
+        column = builder.add("ExpandDims", builder.add("Cast", outer, DstT="int64"), np.int32(1))
+        bounds = starts_and_ends(builder, column)
+    start, end = (builder.add("GatherV2", x, index, _ROWS) for x in bounds)
     parts = []
     for splits in inner:
-        own = rows(splits, start, builder.add("AddV2", end, one))
+        own = builder.add("StridedSlice", splits, start, builder.add("AddV2", end, one), one)
         start, end = (builder.add("GatherV2", splits, x, _ROWS) for x in (start, end))
         parts.append(builder.add("Sub", own, start))
-    return [*parts, rows(values, start, end)]
+    return [*parts, builder.add("StridedSlice", values, start, end, one)]
 
 
 @simplifies("RaggedTensorFromVariant")

@@ -1,6 +1,6 @@
 """Branches and loops."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import onnx
 from onnx import helper
@@ -27,7 +27,7 @@ def _value_info(name: str, value: Value) -> onnx.ValueInfoProto:
 
 
 def _subgraph(
-    out: Emitter, block: Block, parameters: Sequence[Value], results: Iterable[Value]
+    out: Emitter, block: Block, parameters: Sequence[Value], results: Sequence[Value]
 ) -> onnx.GraphProto:
     with out.subgraph(block) as graph:
         for parameter in parameters:
@@ -57,20 +57,6 @@ def _finish(
     if any(block.effects for block in node.blocks):
         out.precede_state(results[0])
     return []
-
-
-def choose(
-    out: Emitter,
-    condition: Value,
-    then: Iterable[Value],
-    otherwise: Iterable[Value],
-    infos: Sequence[Info],
-) -> list[Value]:
-    """An If for a rule's own use. Each branch is a generator, which emits its nodes as it runs."""
-    inputs = [out.name(condition)]
-    a, b = (_subgraph(out, Block(), [], results) for results in (then, otherwise))
-    outputs = [out.fresh() for _ in infos]
-    return out.append(helper.make_node("If", inputs, outputs, then_branch=a, else_branch=b), infos)
 
 
 @lowers("If")

@@ -146,3 +146,11 @@ def test_doubly_ragged_rows_in_and_out_of_a_map():
         return tf.map_fn(lambda row: row.with_values(row.values + 1), rows)
 
     assert_converts(increment, RAGGED_SPECS, *RAGGED_ROWS)
+
+
+def test_a_map_that_makes_strings():
+    def reverse_rows(x):
+        return tf.map_fn(lambda row: row[::-1], x)
+
+    rows = np.array([[b"a", b"long enough to be on the heap\xff"]] * 3, object)
+    assert_converts(reverse_rows, [tf.TensorSpec([None, 2], tf.string)], [rows], [rows[:0]])

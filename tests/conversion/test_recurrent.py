@@ -36,7 +36,7 @@ def test_layers_become_one_node_each(library, mask_zero, kind):
         return [both_ways, layer(3, return_sequences=True, use_bias=False), layer(5)]
 
     ops = convert(library, mask_zero, stack)
-    assert ops.count(kind) == 4
+    assert ops.count("MaskedRNN") == 4
     assert "Loop" not in ops
 
 
@@ -61,4 +61,4 @@ def test_initial_state_and_lengths(return_sequences):
 
     specs = [tf.TensorSpec([None, None, 4]), tf.TensorSpec([None], tf.int64)]
     model = assert_converts(run, specs, [RNG.normal(size=(3, 5, 4)), [5, 0, 2]])
-    assert not {"Loop", "TopK"} & set(op_types(model))
+    assert "Loop" not in op_types(model)

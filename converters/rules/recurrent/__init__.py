@@ -1,1 +1,1 @@
-"""LSTM and GRU loops, as ONNX's own ops for them."""
+"""LSTM and GRU loops, as one node each."""

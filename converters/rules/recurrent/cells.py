@@ -20,7 +20,7 @@ class Cell:
     #: The step's input, and each state as its loop parameter and its next value.
     x: Value
     states: Sequence[tuple[Value, Value]]
-    #: W, R and B, in ONNX's layout.
+    #: The kernel, the recurrent kernel and the two rows of biases.
     weights: Sequence[Array]
 
 
@@ -83,7 +83,7 @@ def _pairs(value: Value, *ops: str) -> Iterator[tuple[Value, Value]]:
 def _weights(
     gates: Sequence[Affine], recurrent: Sequence[Affine], x: Value, h: Value
 ) -> list[Array] | None:
-    """`recurrent` holds the terms in `h`, and the biases that ONNX counts with them."""
+    """`recurrent` holds the terms in `h`, and the biases that count with them."""
     shapes = {
         (gate[x].shape, terms[h].shape)
         for gate, terms in zip(gates, recurrent, strict=True)
@@ -102,11 +102,8 @@ def _weights(
         zeros if terms is gate else terms.get(None, zeros)
         for gate, terms in zip(gates, recurrent, strict=True)
     ]
-    w, r = (
-        np.hstack([gate[key] for gate in group]).T[None]
-        for group, key in ((gates, x), (recurrent, h))
-    )
-    return [w, r, np.hstack(biases)]
+    w, r = (np.hstack([gate[key] for gate in group]) for group, key in ((gates, x), (recurrent, h)))
+    return [w, r, np.hstack(biases).reshape(2, -1)]
 
 
 def _step_input(gate: Affine, h: Value) -> Value | None:
@@ -120,10 +117,8 @@ def match_lstm(h: Value, next_h: Value) -> Cell | None:
         for kept, added in _pairs(next_c, "Add", "AddV2") if next_c else ():
             for forget, c in _pairs(kept, "Mul"):
                 for admit, candidate in _pairs(added, "Mul"):
-                    found = [
-                        *(_gate(g, "Sigmoid") for g in (admit, output, forget)),
-                        _gate(candidate, "Tanh"),
-                    ]
+                    i, f, o = (_gate(gate, "Sigmoid") for gate in (admit, forget, output))
+                    found = [i, f, _gate(candidate, "Tanh"), o]
                     gates = [gate for gate in found if gate]
                     x = _step_input(gates[0], h) if len(gates) == 4 else None
                     if x and next_c and (weights := _weights(gates, gates, x, h)):

@@ -1,19 +1,15 @@
-"""Replaces a loop around a recurrent cell by one node, with or without a mask.
+"""Replaces a loop around a recurrent cell by one node, with or without a mask."""
 
-ONNX knows only a length for each sequence. A masked step keeps the state, so moving each
-sequence's unmasked steps to its front gives the same states for any mask.
-"""
-
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
 
+from ....schemas.recurrent.masked_rnn import MASKED_RNN
+from ...control_flow import UNBOUNDED
 from ...emitter import Emitter
 from ...graph import Block, Node, Value
 from ...registry import fuses
-from ..subgraphs import choose
 from .cells import Cell, match_gru, match_lstm
 
 #: What an output of the loop is: a final state by its number; the last output, which is zeros for
@@ -99,84 +95,42 @@ def _recognise(out: Emitter, loop: Node) -> _Layer | None:
     return _Layer(cell, inputs, mask, [initial[state] for state in states], roles)
 
 
-def _is_prefix(mask: Value) -> bool:
-    """Whether it is the transpose of `tf.sequence_mask`, whose true steps come first already."""
-    transpose = mask.made_by("Transpose")
-    column = (
-        transpose.inputs[0].made_by("ExpandDims")
-        if transpose and transpose.inputs[1].equals([1, 0, 2])
-        else None
-    )
-    less = column.inputs[0].made_by("Less") if column and column.inputs[1].equals(-1) else None
-    steps = less.inputs[0].made_by("Range") if less and less.inputs[1].info.dim(-1) == 1 else None
-    return steps is not None and steps.inputs[2].equals(1)
-
-
-def _pick_steps(out: Emitter, sequences: Value, steps: Value, width: int) -> Value:
-    return out.onnx("GatherElements", sequences, out.onnx("Expand", steps, [1, 1, width]), axis=0)
-
-
-def _results(out: Emitter, layer: _Layer) -> Iterator[Value]:
-    cell, inputs, flags, lengths = layer.cell, layer.inputs, None, None
-    features, units = cell.weights[0].shape[2], cell.weights[1].shape[2]
-    if layer.mask:
-        step_count = out.onnx("Shape", inputs, start=0, end=1)
-        flags = out.cast(layer.mask, "int32")
-        if layer.mask.info.dim(0) != inputs.info.dim(0):
-            flags = out.onnx(
-                "Gather",
-                flags,
-                out.onnx("Range", np.int64(0), out.onnx("Squeeze", step_count), np.int64(1)),
-            )
-        lengths = out.onnx("ReduceSum", flags, [0, 2], keepdims=0)
-        if not _is_prefix(layer.mask):
-            _, order = out.onnx_all("TopK", [flags, step_count], 2, axis=0)
-            inputs = _pick_steps(out, inputs, order, features)
-    starts = [None if _is_zeros(x) else out.onnx("Unsqueeze", x, [0]) for x in layer.initial]
-    options = {"linear_before_reset": 1} if cell.op == "GRU" else {}
-    outputs, *finals = out.onnx_all(
-        cell.op,
-        [inputs, *cell.weights, lengths, *starts],
-        1 + len(starts),
-        "",
-        hidden_size=units,
-        **options,
-    )
-
-    for role in layer.roles.values():
-        if role in ("held", "zeroed"):
-            result = out.onnx("Squeeze", outputs, [1])
-            if flags:
-                # Row 0 is zeros, and row n is the output of the nth step that counts.
-                rows = out.onnx("CumSum", flags, np.int64(0))
-                rows = out.onnx("Mul", rows, flags) if role == "zeroed" else rows
-                result = _pick_steps(out, out.onnx("Pad", result, [1, 0], None, [0]), rows, units)
-        else:
-            result = out.onnx("Squeeze", finals[role if isinstance(role, int) else 0], [0])
-            if isinstance(role, int) and lengths and starts[role]:
-                stepped = out.onnx("Unsqueeze", out.cast(lengths, "bool"), [1])
-                result = out.onnx("Where", stepped, result, layer.initial[role])
-        yield result
-
-
-def _results_without_steps(out: Emitter, layer: _Layer) -> Iterator[Value]:
-    units = layer.cell.weights[1].shape[2]
-    for role in layer.roles.values():
-        if isinstance(role, int):
-            yield layer.initial[role]
-        else:
-            sizes = out.onnx("Shape", layer.inputs, start=int(role == "last"), end=2)
-            yield out.onnx("Expand", np.float32(0), out.onnx("Concat", sizes, [units], axis=0))
+def _batch_major(out: Emitter, sequences: Value) -> Value:
+    """Undoes Keras's transposition, which it follows by a reversal in a backward layer."""
+    if (turn := sequences.made_by("ReverseV2")) and turn.inputs[1].equals([0]):
+        return out.onnx("Slice", _batch_major(out, turn.inputs[0]), [-1], [-UNBOUNDED], [1], [-1])
+    if (swap := sequences.made_by("Transpose")) and swap.inputs[1].equals([1, 0, 2]):
+        return swap.inputs[0]
+    return out.onnx("Transpose", sequences, perm=[1, 0, 2])
 
 
 @fuses("Loop")
 def fuse_recurrent_layer(out: Emitter, loop: Node) -> list[Value] | None:
-    if not (layer := _recognise(out, loop)):
+    layer = _recognise(out, loop)
+    sequences = {"held", "zeroed"}.intersection(layer.roles.values()) if layer else set()
+    if not layer or len(sequences) > 1:
         return None
-    # ONNX Runtime's recurrent kernels abort the process on an empty batch.
-    has_steps = out.cast(out.onnx("Size", layer.inputs), "bool")
-    branches = _results(out, layer), _results_without_steps(out, layer)
-    results = choose(out, has_steps, *branches, [value.info for value in layer.roles])
-    for value, result in zip(layer.roles, results, strict=True):
-        out.bind(value, result)
+    mask = out.constant(np.zeros((0, 0), bool))
+    if layer.mask:
+        column = _batch_major(out, layer.mask)
+        added = column.made_by("ExpandDims")
+        mask = (
+            added.inputs[0]
+            if added and added.inputs[1].equals(-1)
+            else out.onnx("Squeeze", column, [2])
+        )
+    outputs, last, *finals = out.op(
+        MASKED_RNN,
+        _batch_major(out, layer.inputs),
+        mask,
+        *layer.cell.weights,
+        *([] if all(map(_is_zeros, layer.initial)) else layer.initial),
+        cell=layer.cell.op,
+        sequence=sequences.pop() if sequences else "none",
+    )
+    for value, role in layer.roles.items():
+        if role in ("held", "zeroed"):
+            out.bind(value, out.onnx("Transpose", outputs, perm=[1, 0, 2]))
+        else:
+            out.bind(value, finals[role] if isinstance(role, int) else last)
     return []
