@@ -10,6 +10,8 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Without contraction, results do not depend on whether the CPU has fused multiply-add.
 add_compile_options(-Wall -Wextra -ffp-contract=off)
+# Highway 1.0.3 leaves out its best x86 target unless asked; it has the 512-bit byte shuffles.
+add_compile_definitions(HWY_WANT_AVX3_DL)
 
 include(cpp/libraries.cmake)
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
