@@ -1,4 +1,4 @@
-"""What ResizeV2 and WarpAffineV2 declare alike."""
+"""What the sampling ops declare alike."""
 
 from .. import INDICES, Attr, Call, Input, Limit, Output, Shape
 
@@ -22,6 +22,8 @@ SIDE = Limit(
     2**24,
     "Height or width of a sampled image, past which float32 cannot tell pixels apart.",
 )
+PIXELS = Limit("max_warped_pixels", 2**31 - 1, "Height times width of an image that is warped.")
+REALS = ("float16", "float32")
 
 
 def result_shapes(call: Call) -> list[Shape]:

@@ -23,6 +23,37 @@ struct Taps {
   std::vector<float> weights;
 };
 
+// The taps of the result pixels [begin, end) of a row, counted from the first of them.
+struct Strip {
+  Strip(const Taps& columns, int64_t begin, int64_t end, int64_t channels_per_pixel)
+      : width(end - begin),
+        channels(channels_per_pixel),
+        taps(columns.count),
+        source_begin(columns.Source(begin, 0) * channels),
+        source_size((columns.Source(end - 1, taps - 1) + 1) * channels - source_begin),
+        first_(&columns.first[begin]),
+        weights_(&columns.weights[begin * taps]) {}
+
+  // Where a tap's pixel lies, in values from `source_begin`. It is in the source for any k.
+  int64_t Offset(int64_t x, int64_t k) const {
+    const int64_t offset = (first_[x] + std::min(k, taps - 1)) * channels - source_begin;
+    return std::min(std::max<int64_t>(offset, 0), source_size - channels);
+  }
+  float Weight(int64_t x, int64_t k) const { return weights_[x * taps + k]; }
+  int64_t size() const { return width * channels; }
+
+  int64_t width;
+  int64_t channels;
+  int64_t taps;
+  // The values of a source row that the taps reach.
+  int64_t source_begin;
+  int64_t source_size;
+
+ private:
+  const int64_t* first_;
+  const float* weights_;
+};
+
 enum class Axis { kRows, kColumns };
 
 Taps NearestTaps(int64_t source_size, int64_t size);

@@ -1,8 +1,10 @@
-// The checks that the sampling kernels share.
+// What the sampling kernels share.
 #pragma once
 
 #include "core/resample/image.h"
+#include "core/resample/maps.h"
 #include "generated/max_sampled_side.h"
+#include "generated/max_warped_pixels.h"
 #include "runtime/kernel.h"
 
 namespace ortops {
@@ -10,6 +12,26 @@ namespace ortops {
 inline void CheckSides(std::string_view name, int64_t height, int64_t width) {
   Require(std::max(height, width) <= kMaxSampledSide, name, " of height ", height, " and width ",
           width, " is above the limit of ", kMaxSampledSide, " a side");
+}
+
+inline void CheckWarpedPixels(std::string_view name, int64_t height, int64_t width) {
+  Require(SaturatingProduct(height, width) <= kMaxWarpedPixels, name, " of height ", height,
+          " and width ", width, " is above the limit of ", kMaxWarpedPixels, " pixels");
+}
+
+inline void CheckShape(std::string_view name, const Tensor& tensor, const Shape& expected) {
+  Require(tensor.shape() == expected, name, " must have the shape ", expected, ", got ",
+          tensor.shape());
+}
+
+inline ConstReals RealsOf(const Tensor& tensor) {
+  if (tensor.dtype() == DType::kFloat16) return tensor.as<Float16>().data();
+  return tensor.as<float>().data();
+}
+
+inline Reals AllocateReals(const Output& output, const Shape& shape) {
+  if (output.dtype() == DType::kFloat16) return output.Allocate<Float16>(shape).data();
+  return output.Allocate<float>(shape).data();
 }
 
 inline Interpolation InterpolationNamed(std::string_view name) {

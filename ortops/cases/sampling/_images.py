@@ -1,4 +1,4 @@
-"""What the cases of ResizeV2 and WarpAffineV2 share."""
+"""What the cases of the sampling ops share."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -10,6 +10,9 @@ from ortops.schemas.nodes import Array
 
 INTERPOLATIONS = ("nearest", "bilinear", "cubic", "area")
 DTYPES = ("uint8", "float32")
+REALS = ("float16", "float32")
+#: Coordinates that overflow an index, or are the first to.
+HUGE = np.array([np.inf, -np.inf, 3e38, -3e38, 2**31, -(2**31), 2**32, 2**63], np.float32)
 #: Each has a path of its own in the kernels, or lies just beside one.
 CHANNELS = (1, 2, 3, 4, 5, 16, 37)
 

@@ -1,15 +1,31 @@
 """What the sampling ops share."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ortops.python_ops import Array, check_output_size, require
-from ortops.schemas.sampling._images import SIDE
+from ortops.schemas.sampling._images import PIXELS, SIDE
 
 
 def check_sides(name: str, height: int, width: int) -> None:
     require(
         max(height, width) <= SIDE.value,
         f"{name} of height {height} and width {width} is above the limit of {SIDE.value} a side",
+    )
+
+
+def check_warped_pixels(name: str, height: int, width: int) -> None:
+    require(
+        height * width <= PIXELS.value,
+        f"{name} of height {height} and width {width} is above the limit of {PIXELS.value} pixels",
+    )
+
+
+def check_shape(name: str, array: Array, expected: Sequence[int]) -> None:
+    require(
+        array.shape == tuple(expected),
+        f"{name} must have the shape {list(expected)}, got {list(array.shape)}",
     )
 
 
@@ -40,3 +56,7 @@ def cubic_weights(t: Array) -> list[Array]:
 def rounded_like(x: Array, values: Array) -> Array:
     """float32 values in the type of `x`."""
     return np.clip(np.rint(values), 0, 255).astype(np.uint8) if x.dtype == np.uint8 else values
+
+
+def lerp(first: Array, second: Array, t: Array) -> Array:
+    return np.asarray(t * (second - first) + first)

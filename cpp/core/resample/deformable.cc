@@ -1,0 +1,206 @@
+#include "core/resample/deformable.h"
+
+#include <vector>
+
+#include "core/resample/gradients.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/resample/deformable.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/resample/floats-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ortops::HWY_NAMESPACE {
+namespace {
+
+constexpr int64_t kRun = Samples::kCapacity;
+
+// The order of an image's samples: that of the result's pixels, or cell by cell.
+enum class Order { kResult, kCells };
+
+// One tap of one cell.
+struct Tap {
+  int64_t y;  // In the image, before its offset.
+  int64_t x;
+  int64_t offset;  // Of its x offset, in `offsets`.
+  int64_t place;   // Among the result's pixels.
+};
+
+// Calls `body(i, tap)` for each sample of a run, and returns their number.
+template <Order kOrder, class Body>
+HWY_INLINE int64_t ForEachTap(const Deformation deformation, RunId id, const Body& body) {
+  const MapSizes cells = deformation.offsets_sizes();
+  const int64_t kh = deformation.rows.taps, kw = deformation.columns.taps, first = id.run * kRun;
+  const int64_t count = std::min(kRun, cells.pixels() * kh * kw - first);
+  const int64_t cell_stride = cells.pixel_stride(), tap_stride = cells.channel_stride();
+  const int64_t start = id.image * cells.per_image() + id.group * kh * kw * tap_stride;
+  // Each line is the kw taps of one row of one cell.
+  const int64_t line = first / kw;
+  int64_t j = first % kw, oh = line / (kh * cells.width);
+  int64_t i = kOrder == Order::kCells ? line % kh : line / cells.width % kh;
+  int64_t ow = kOrder == Order::kCells ? line / kh % cells.width : line % cells.width;
+  for (int64_t sample = 0; sample < count; j = 0) {
+    Tap tap{deformation.rows.Position(oh, i), deformation.columns.Position(ow, j),
+            start + (oh * cells.width + ow) * cell_stride + (i * kw + j) * tap_stride,
+            ((oh * kh + i) * cells.width + ow) * kw + j};
+#pragma GCC unroll 1
+    for (const int64_t end = std::min(sample + kw - j, count); sample < end; ++sample) {
+      body(sample, tap);
+      tap = {tap.y, tap.x + deformation.columns.dilation, tap.offset + tap_stride, tap.place + 1};
+    }
+    const auto wraps = [](int64_t& index, int64_t size) {
+      return ++index == size && (index = 0, true);
+    };
+    oh += kOrder == Order::kCells ? wraps(i, kh) && wraps(ow, cells.width)
+                                  : wraps(ow, cells.width) && wraps(i, kh);
+  }
+  return count;
+}
+
+// From a tap's x offset to its y offset, and from that to its mask.
+int64_t FieldStride(const Deformation& deformation) {
+  return deformation.groups * deformation.taps() * deformation.offsets_sizes().channel_stride();
+}
+
+// Turns positions, held in `ty` and `tx`, into pixels and fractions.
+void SplitPositions(const MapSizes& sizes, Samples& samples) {
+  const auto height = Whole::Set(static_cast<float>(sizes.height));
+  const auto width = Whole::Set(static_cast<float>(sizes.width));
+  for (int64_t i = 0; i < samples.count; i += kLanes) {
+    const auto y = Whole::Load(samples.ty + i), x = Whole::Load(samples.tx + i);
+    const auto inside = hn::And(hn::And(hn::Gt(y, Whole::Set(-1)), hn::Lt(y, height)),
+                                hn::And(hn::Gt(x, Whole::Set(-1)), hn::Lt(x, width)));
+    const auto split = [&](Whole::Vector position, int32_t* pixels, float* fractions) {
+      position = hn::IfThenElse(inside, position, Whole::Set(Samples::kNowhere));
+      const auto whole = hn::Floor(position);
+      hn::Store(hn::ConvertTo(Ints(), whole), Ints(), pixels + i);
+      Whole::Store(hn::Sub(position, whole), fractions + i);
+    };
+    split(y, samples.row, samples.ty);
+    split(x, samples.column, samples.tx);
+  }
+}
+
+template <Order kOrder>
+void LocateTaps(const Deformation& deformation, ConstReals offsets, RunId id, Samples& samples) {
+  const int64_t field = FieldStride(deformation);
+  std::visit(
+      [&](const auto* HWY_RESTRICT values) {
+        samples.count = ForEachTap<kOrder>(deformation, id, [&](int64_t i, Tap tap) {
+          const auto read = [&](int64_t k) {
+            return hn::GetLane(Part<1>::Load(values + tap.offset + k * field));
+          };
+          samples.tx[i] = static_cast<float>(tap.x) + read(0);
+          samples.ty[i] = static_cast<float>(tap.y) + read(1);
+          samples.scale[i] = read(2);
+          if constexpr (kOrder == Order::kCells) samples.place[i] = tap.place;
+        });
+      },
+      offsets);
+  SplitPositions(deformation.sizes, samples);
+}
+
+void SampleAll(const Deformation& deformation, ConstReals x, ConstReals offsets, Reals result,
+               const Threads& threads) {
+  // Channels-first results are sampled channels-last into a tile that stays in the cache.
+  constexpr int64_t kTileChannels = 32;
+  const MapSizes &sizes = deformation.sizes, result_sizes = deformation.result_sizes();
+  if (sizes.batch == 0 || sizes.channels == 0) return;
+  const InterleavedInput image(x, sizes, threads);
+  const int64_t groups = deformation.groups, channels = sizes.channels / groups;
+  const int64_t runs = RunsOf(result_sizes.pixels());
+  const std::vector<float> zeros(channels);
+  const double nanoseconds_per_run = static_cast<double>(std::min(kRun, result_sizes.pixels())) *
+                                     (2 + 0.1 * static_cast<double>(channels));
+  threads.For(sizes.batch * runs * groups, nanoseconds_per_run, [&](int64_t begin, int64_t end) {
+    Samples samples;
+    alignas(64) float tile[kRun * kTileChannels];
+    for (int64_t index = begin; index < end; ++index) {
+      const RunId id{index / groups / runs, index / groups % runs, index % groups};
+      LocateTaps<Order::kResult>(deformation, offsets, id, samples);
+      const ConstReals from = image.values() + (id.image * sizes.per_image() + id.group * channels);
+      const int64_t channel_stride = result_sizes.channel_stride();
+      const Reals to =
+          result + (id.image * result_sizes.per_image() + id.group * channels * channel_stride +
+                    id.run * kRun * result_sizes.pixel_stride());
+      ChannelGroup group{sizes.height, sizes.width, channels, sizes.channels, zeros.data()};
+      if (sizes.interleaved()) {
+        TakeSamples(group, from, samples, to, sizes.channels);
+        continue;
+      }
+      for (int64_t c = 0; c < channels; c += kTileChannels) {
+        group.channels = std::min(kTileChannels, channels - c);
+        TakeSamples(group, from + c, samples, tile, group.channels);
+        Transpose(tile, group.channels, samples.count, group.channels, to + c * channel_stride,
+                  channel_stride);
+      }
+    }
+  });
+}
+
+class OffsetSampler final : public Sampler {
+ public:
+  OffsetSampler(const Deformation& deformation, ConstReals offsets, Reals grad_offsets)
+      : deformation_(deformation), offsets_(offsets), grad_offsets_(grad_offsets) {}
+
+  void Locate(RunId id, Samples& samples) const override {
+    LocateTaps<Order::kCells>(deformation_, offsets_, id, samples);
+  }
+
+  void Record(RunId id, const Samples& samples, const Slopes& slopes) const override {
+    const int64_t field = FieldStride(deformation_);
+    std::visit(
+        [&](auto* HWY_RESTRICT gradients) {
+          ForEachTap<Order::kCells>(deformation_, id, [&](int64_t i, Tap tap) {
+            const auto write = [&](int64_t k, float value) {
+              Part<1>::Store(Part<1>::Set(value), gradients + tap.offset + k * field);
+            };
+            const float mask = samples.row[i] == Samples::kNowhere ? 0 : samples.scale[i];
+            write(0, mask * slopes.by_column[i]);
+            write(1, mask * slopes.by_row[i]);
+            write(2, slopes.by_scale[i]);
+          });
+        },
+        grad_offsets_);
+  }
+
+ private:
+  const Deformation& deformation_;
+  ConstReals offsets_;
+  Reals grad_offsets_;
+};
+
+void DifferentiateAll(const Deformation& deformation, ConstReals grad, ConstReals x,
+                      ConstReals offsets, Reals grad_x, Reals grad_offsets,
+                      const Threads& threads) {
+  if (deformation.sizes.batch == 0) return;
+  const int64_t pixels = deformation.result_sizes().pixels();
+  FindGradients({deformation.sizes, deformation.groups, pixels, x, grad, grad_x},
+                OffsetSampler(deformation, offsets, grad_offsets), threads);
+}
+
+}  // namespace
+}  // namespace ortops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ortops {
+
+HWY_EXPORT(SampleAll);
+HWY_EXPORT(DifferentiateAll);
+
+void SampleDeformed(const Deformation& deformation, ConstReals x, ConstReals offsets, Reals result,
+                    const Threads& threads) {
+  HWY_DYNAMIC_DISPATCH(SampleAll)(deformation, x, offsets, result, threads);
+}
+
+void FindDeformedGradients(const Deformation& deformation, ConstReals grad, ConstReals x,
+                           ConstReals offsets, Reals grad_x, Reals grad_offsets,
+                           const Threads& threads) {
+  HWY_DYNAMIC_DISPATCH(DifferentiateAll)(deformation, grad, x, offsets, grad_x, grad_offsets,
+                                         threads);
+}
+
+}  // namespace ortops
+#endif
