@@ -117,11 +117,13 @@ def save_feature_space(folder: Path) -> None:
 
 
 class _MeanEmbedding(keras.layers.Layer):
-    def __init__(self, rows: int, width: int) -> None:
+    def __init__(self, lookup: Any, rows: int, width: int) -> None:
         super().__init__()
+        self.lookup = lookup
         self.table = self.add_weight((rows, width), "uniform")
 
-    def call(self, ids: Any) -> Any:
+    def call(self, items: Any) -> Any:
+        ids = items.with_values(self.lookup(items.values))
         return tf.nn.safe_embedding_lookup_sparse(self.table.value, ids)
 
     def compute_output_shape(self, shape: Any) -> tuple[Any, int]:
@@ -133,13 +135,13 @@ def _embedded(field: Field, value: Any, width: int) -> Any:
     if field.kind == "number":
         return layers.Normalization(mean=40, variance=225)(value)
     if field.name.startswith("hashed"):
-        ids = layers.Hashing(field.known + 3)(value)
+        lookup = layers.Hashing(field.known + 3)
     else:
-        lookup = layers.StringLookup if field.kind == "word" else layers.IntegerLookup
-        ids = lookup(vocabulary=np.array(field.vocabulary()), num_oov_indices=3)(value)
+        kind = layers.StringLookup if field.kind == "word" else layers.IntegerLookup
+        lookup = kind(vocabulary=np.array(field.vocabulary()), num_oov_indices=3)
     if field.most > 1:
-        return _MeanEmbedding(field.known + 3, width)(ids)
-    return layers.Flatten()(layers.Embedding(field.known + 3, width)(ids))
+        return _MeanEmbedding(lookup, field.known + 3, width)(value)
+    return layers.Flatten()(layers.Embedding(field.known + 3, width)(lookup(value)))
 
 
 def save_ranker(
@@ -195,19 +197,19 @@ def _wide_and_deep(features: Any, wide: Sequence[Any], deep: Sequence[Any]) -> A
     return logits + tf.compat.v1.feature_column.linear_model(features, wide)
 
 
-_VISITS = [*CENSUS, Field("pages", "word", 5000, most=12), Field("hashed_terms", "word", 20_000, 6)]
+VISITS = [*CENSUS, Field("pages", "word", 5000, most=12), Field("hashed_terms", "word", 20_000, 6)]
 
 
 def _columns(examples: Any, files: Path) -> Any:
     fc = tf.feature_column
-    numbers = [fc.numeric_column(f.name, default_value=0) for f in _VISITS if f.kind == "number"]
+    numbers = [fc.numeric_column(f.name, default_value=0) for f in VISITS if f.kind == "number"]
     ids = {
         f.name: fc.categorical_column_with_hash_bucket(f.name, f.known)
         if f.name.startswith("hashed")
         else fc.categorical_column_with_vocabulary_file(
             f.name, _vocabulary_file(f, files), dtype=_DTYPES[f.kind], num_oov_buckets=2
         )
-        for f in _VISITS
+        for f in VISITS
         if f.kind != "number"
     }
     ages = fc.bucketized_column(numbers[0], list(range(15, 70, 5)))
@@ -271,7 +273,7 @@ RANKER = Model(
     partial(save_ranker, _MOVIES, [128, 64], parse=False),
     partial(_draw_tensors, _MOVIES),
 )
-COLUMNS = Model("Feature columns", partial(_save_graph, _columns), partial(draw_examples, _VISITS))
+COLUMNS = Model("Feature columns", partial(_save_graph, _columns), partial(draw_examples, VISITS))
 TRANSFORM = Model(
     "Transform graph", partial(_save_graph, _transformed), partial(draw_examples, CENSUS)
 )

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...schemas.features.sparse_cross import SPARSE_CROSS
 from ..builder import Builder
+from ..columns import by_rows, has_one_per_row
 from ..emitter import Emitter
 from ..graph import Node, Unsupported, Value
 from ..registry import lowers, simplifies
@@ -22,7 +23,21 @@ def string_equality(out: Emitter, node: Node) -> Value | None:
 @lowers("SparseCross")
 def cross(out: Emitter, node: Node) -> list[Value]:
     attrs = {name: node.attrs[name] for name in ("N", "out_type", "num_buckets", "hash_key")}
-    return out.op(SPARSE_CROSS, *node.inputs, **attrs)
+    count = attrs.pop("N")
+    features = [list(node.inputs[i : 3 * count : count]) for i in range(count)]
+    for feature in features:
+        indices, values, shape = feature
+        if has_one_per_row(indices, shape) and values.shape == (indices.info.dim(0),):
+            rows = by_rows(values, values.info.dim(0)) or values
+            column = rows if rows.rank == 2 else out.onnx("Reshape", rows, [-1, 1])
+            feature[:] = [out.cast(column, values.dtype)]
+    features += [[dense] for dense in node.inputs[3 * count :]]
+    places = sorted(range(len(features)), key=lambda i: len(features[i]) == 1)
+    sparse = [features[i] for i in places if len(features[i]) > 1]
+    inputs = [part for parts in zip(*sparse, strict=True) for part in parts]
+    inputs += [features[i][0] for i in places[len(sparse) :]]
+    order = tuple(np.argsort(places).tolist())
+    return out.op(SPARSE_CROSS, *inputs, N=len(sparse), order=order, **attrs)
 
 
 @lowers("SparseCrossV2")
@@ -44,6 +59,18 @@ def unseeded_cross(out: Emitter, node: Node) -> list[Value]:
         seeded=False,
         salt=tuple(salt.tolist()) if is_strong else (),
     )
+
+
+@simplifies("UpperBound")
+def search_in_constants(builder: Builder, node: Node) -> Value | None:
+    """This is how TF Transform bucketizes."""
+    rows, values = node.inputs
+    if rows.constant is None or rows.dtype != "float32" or values.info.dim(0) != 1:
+        return None
+    if len(rows.constant) != 1 or not (np.diff(rows.constant, prepend=-np.inf) >= 0).all():
+        return None
+    buckets = builder.add("Bucketize", values, boundaries=tuple(rows.constant[0].tolist()))
+    return builder.add("Cast", buckets, DstT=node.attrs["out_type"])
 
 
 @simplifies("BoostedTreesBucketize")

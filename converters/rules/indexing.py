@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..columns import before_wrapping
 from ..emitter import Emitter
 from ..graph import Node, Value
 from ..lists import zero
@@ -19,23 +20,6 @@ def refuse_negatives(out: Emitter, node: Node, indices: Value) -> None:
         check(out, holds, f"{node.name}: indices must not be negative")
 
 
-def _before_wrapping(indices: Value, size: object) -> Value | None:
-    """Keras 3 adds the size to negative indices, as ONNX will."""
-    select = indices.made_by("SelectV2")
-    test, wrapped = (
-        (select.inputs[0].made_by("Less"), select.inputs[1].made_by("AddV2"))
-        if select
-        else (None, None)
-    )
-    if select and test and wrapped and test.inputs[0] is wrapped.inputs[0] is select.inputs[2]:
-        return (
-            select.inputs[2]
-            if test.inputs[1].equals(0) and wrapped.inputs[1].equals(size)
-            else None
-        )
-    return None
-
-
 @lowers("Gather", "GatherV2")
 def lower_gather(out: Emitter, node: Node) -> Value | None:
     data, indices, *rest = node.inputs
@@ -43,7 +27,7 @@ def lower_gather(out: Emitter, node: Node) -> Value | None:
     if node.attrs.get("batch_dims"):
         refuse_negatives(out, node, indices)
         return None
-    if unwrapped := _before_wrapping(indices, data.info.dim(axis)):
+    if unwrapped := before_wrapping(indices, data.info.dim(axis)):
         indices = unwrapped
     else:
         refuse_negatives(out, node, indices)

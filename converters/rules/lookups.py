@@ -6,8 +6,8 @@ from ...schemas.lookup.table_find import LOOKUP_TABLE_FIND
 from ..builder import Builder
 from ..emitter import Emitter
 from ..graph import Node, Table, Unsupported, Value
+from ..id_maps import FINDS, SELECTS, IdMap, entries_of, holds_ids, id_map
 from ..registry import fuses, lowers, simplifies
-from .id_maps import FINDS, SELECTS, IdMap, entries_of, holds_ids, id_map
 
 
 def _table(node: Node) -> Table:

@@ -96,11 +96,9 @@ def repeat_rows(builder: Builder, node: Node) -> Value | None:
     return builder.node("RepeatRows", [data, repeats], [result]).outputs[0]
 
 
-# `tf.math.bincount` with equal bounds makes `count` bins, whatever else it computes.
-_BINS = op("Minimum", named("count", recast("rows")), op("Maximum", "count", anything))
 _COUNTS = either(
-    op("DenseBincount", recast(vector("ids")), _BINS, [], binary_output=False),
-    op("Bincount", recast(vector("ids")), _BINS, []),
+    op("DenseBincount", recast(vector("ids")), recast("rows"), [], binary_output=False),
+    op("Bincount", recast(vector("ids")), recast("rows"), []),
 )
 _SPLITS = op("ConcatV2", [0], op("Cumsum", _COUNTS, 0, exclusive=False, reverse=False), 0)
 

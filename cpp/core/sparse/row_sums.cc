@@ -14,6 +14,8 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+constexpr int64_t kItemsAhead = 16;
+
 float Divisor(const Bags& bags, Combiner combiner, int64_t first, int64_t last) {
   if (combiner == Combiner::kSum) return 1;
   float total = bags.weights ? 0 : static_cast<float>(last - first);
@@ -41,18 +43,41 @@ HWY_INLINE int64_t CombineColumns(const float* matrix, int64_t width, const Bags
   return column;
 }
 
+template <size_t kMostLanes>
+HWY_INLINE int64_t CopyColumns(const float* row, int64_t width, int64_t column, float* output) {
+  const hn::CappedTag<float, kMostLanes> d;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  for (; column + lanes <= width; column += lanes) {
+    hn::StoreU(row ? hn::LoadU(d, row + column) : hn::Zero(d), d, output + column);
+  }
+  return column;
+}
+
 }  // namespace
+
+void CopyRows(const float* matrix, int64_t width, const int64_t* rows, int64_t size, int64_t begin,
+              int64_t end, float* output, int64_t stride) {
+  for (int64_t bag = begin, i = begin * size; bag < end; ++bag) {
+    for (float* target = output + (bag - begin) * stride; i < (bag + 1) * size;
+         ++i, target += width) {
+      const int64_t ahead = std::min(i + kItemsAhead, end * size - 1);
+      __builtin_prefetch(matrix + std::max<int64_t>(rows[ahead], 0) * width);
+      const float* row = rows[i] < 0 ? nullptr : matrix + rows[i] * width;
+      const int64_t column = CopyColumns<16>(row, width, 0, target);
+      CopyColumns<1>(row, width, CopyColumns<4>(row, width, column, target), target);
+    }
+  }
+}
 
 void CombineRows(const float* matrix, int64_t width, const Bags& bags, Combiner combiner,
                  int64_t begin, int64_t end, float* output, int64_t stride) {
-  constexpr int64_t kItemsAhead = 16;
-  int64_t fetched = bags.splits[begin];
+  int64_t fetched = bags.Start(begin);
   for (int64_t bag = begin; bag < end; ++bag) {
-    const int64_t first = bags.splits[bag], last = bags.splits[bag + 1];
-    for (; bags.rows && fetched < std::min(last + kItemsAhead, bags.splits[end]); ++fetched) {
+    const int64_t first = bags.Start(bag), last = bags.Start(bag + 1);
+    for (; bags.rows && fetched < std::min(last + kItemsAhead, bags.Start(end)); ++fetched) {
       __builtin_prefetch(matrix + bags.rows[fetched] * width);
     }
-    float* row = output + bag * stride;
+    float* row = output + (bag - begin) * stride;
     const float divisor = Divisor(bags, combiner, first, last);
     if (divisor == 0) {
       std::fill_n(row, width, 0.0f);
@@ -70,7 +95,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ortops {
 
+HWY_EXPORT(CopyRows);
 HWY_EXPORT(CombineRows);
+
+void CopyRows(const float* matrix, int64_t width, const int64_t* rows, int64_t size, int64_t begin,
+              int64_t end, float* output, int64_t stride) {
+  HWY_DYNAMIC_DISPATCH(CopyRows)(matrix, width, rows, size, begin, end, output, stride);
+}
 
 void CombineRows(const float* matrix, int64_t width, const Bags& bags, Combiner combiner,
                  int64_t begin, int64_t end, float* output, int64_t stride) {

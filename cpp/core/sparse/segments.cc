@@ -48,7 +48,7 @@ void ReduceBags(Reduction reduction, const T* data, int64_t width, const Bags& b
       const Combiner combiner = reduction == Reduction::kSum    ? Combiner::kSum
                                 : reduction == Reduction::kMean ? Combiner::kMean
                                                                 : Combiner::kSqrtN;
-      return CombineRows(data, width, bags, combiner, begin, end, output, width);
+      return CombineRows(data, width, bags, combiner, begin, end, output + begin * width, width);
     }
   }
   WithOperation<T>(reduction, [&](T, const auto& combine) {
@@ -82,7 +82,7 @@ void ReduceSortedSegments(Reduction reduction, std::span<const T> data, int64_t 
   const std::vector<int64_t> splits = SplitsOf(ids, segments);
   const double rows_each = 1 + static_cast<double>(ids.size()) / segments;
   threads.For(segments, rows_each * (1 + width / 8.0), [&](int64_t begin, int64_t end) {
-    ReduceBags(reduction, data.data(), width, {splits.data(), picks, nullptr}, begin, end,
+    ReduceBags(reduction, data.data(), width, {splits.data(), 0, picks, nullptr}, begin, end,
                output.data());
   });
 }

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "core/features/crosses.h"
 #include "core/features/hashes.h"
 #include "generated/SparseCross.h"
@@ -66,8 +68,8 @@ std::vector<std::string> FormatValues(const Tensor& values) {
 auto Hasher(const SparseCross::Attrs& attrs, std::span<const Tensor* const> features,
             std::span<int64_t> output) {
   std::vector<std::vector<uint64_t>> hashes;
-  for (const Tensor* values : features) {
-    hashes.push_back(HashValues(*values, std::ssize(hashes) < attrs.N, attrs));
+  for (size_t i = 0; i < features.size(); ++i) {
+    hashes.push_back(HashValues(*features[i], attrs.order[i] < attrs.N, attrs));
   }
   if (attrs.seeded) {
     for (uint64_t& hash : hashes[0]) hash = CombineFingerprints(attrs.hash_key, hash);
@@ -106,27 +108,31 @@ auto Joiner(std::string_view separator, std::span<const Tensor* const> features,
 
 }  // namespace
 
-SparseCross::Kernel SparseCross::Load(const Attrs& attrs, const Node& node) {
+SparseCross::Kernel SparseCross::Load(const Attrs& given, const Node& node) {
+  Attrs attrs = given;
   Require(attrs.salt.empty() || attrs.salt.size() == 2,
           "attribute salt must hold 0 or 2 numbers, got ", attrs.salt.size());
   const int64_t input_count = std::ssize(node.input_types());
   Require(input_count > 0 && attrs.N <= input_count / 3, input_count, " inputs are too few for ",
           attrs.N, " sparse features");
+  std::vector<int64_t> numbers(input_count - 2 * attrs.N);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  if (attrs.order.empty()) attrs.order = numbers;
+  Require(std::ranges::is_permutation(attrs.order, numbers),
+          "attribute order must name each feature once");
   return [attrs](const Inputs& in, const Outputs& out, const Threads& threads) {
     const std::vector<Tensor>& inputs = in.features;
     std::vector<const Tensor*> features;
     std::vector<std::vector<int64_t>> splits;
-    for (int64_t i = 0; i < attrs.N; ++i) {
-      features.push_back(&inputs[attrs.N + i]);
-      splits.push_back(SparseSplits(inputs[i], *features.back(), inputs[2 * attrs.N + i]));
-    }
-    for (const Tensor& dense : std::span(inputs).subspan(3 * attrs.N)) {
-      features.push_back(&dense);
-      splits.push_back(DenseSplits(dense));
+    for (const int64_t i : attrs.order) {
+      const Tensor& values = inputs[(i < attrs.N ? 1 : 2) * attrs.N + i];
+      features.push_back(&values);
+      splits.push_back(i < attrs.N ? SparseSplits(inputs[i], values, inputs[2 * attrs.N + i])
+                                   : DenseSplits(values));
     }
     for (size_t i = 0; i < splits.size(); ++i) {
-      Require(splits[i].size() == splits[0].size(), "feature ", i, " must have ",
-              splits[0].size() - 1, " rows, got ", splits[i].size() - 1);
+      Require(splits[i].size() == splits[0].size(), "the features have ", splits[0].size() - 1,
+              " and ", splits[i].size() - 1, " rows");
     }
 
     const Crosses crosses(std::move(splits));

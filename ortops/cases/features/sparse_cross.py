@@ -48,6 +48,7 @@ def _cases() -> list[Case]:
     numbers = [words[0], int64([-1, 2**40, 3]), words[2]]
     absent = [words[0][:0], words[1][:0], int64([3, 0])]
     dense, wide = int64([[1], [-2], [3]]), np.zeros((1, 2000), np.int64)
+    no_order = "TensorFlow always puts the sparse features first"
     return [
         _case("joined", [words], [dense], {"out_type": "string"}),
         _case("hashed", [words, numbers], [dense], {"hash_key": 0xDECAFCAFFE, "num_buckets": 100}),
@@ -56,7 +57,16 @@ def _cases() -> list[Case]:
         _case("absent_feature", [words, absent], []),
         _case("empty_batch", [], [dense[:0], dense[:0]]),
         _case("threads", [], [np.arange(4000).reshape(400, 10)] * 2),
-        _case("other_batch", [words], [dense[:2]], error="feature 1 must have 3 rows, got 2"),
+        _case("other_batch", [words], [dense[:2]], error="the features have 3 and 2 rows"),
+        _case(
+            "dense_first",
+            [words],
+            [dense],
+            {"out_type": "string", "order": (1, 0)},
+            outputs=[words[0], strings(["1_X_a", "1_X_b", "3_X_c"]), words[2]],
+            differs=no_order,
+        ),
+        _case("twice", [words], [dense], {"order": (1, 1)}, error="once", differs=no_order),
         _case("vector", [], [dense[0]], error="a dense feature must have rank 2, got 1"),
         _case("huge", [], [wide] * 8, error="above the limit", differs="it overflows"),
         _case(

@@ -41,8 +41,8 @@ def _features_by_row(inputs: Sequence[Array], sparse_count: int) -> list[Any]:
         require(dense.ndim == 2, f"a dense feature must have rank 2, got {dense.ndim}")
         features.append(dense)
     batch = len(features[0])
-    for i, feature in enumerate(features):
-        require(len(feature) == batch, f"feature {i} must have {batch} rows, got {len(feature)}")
+    for feature in features:
+        require(len(feature) == batch, f"the features have {batch} and {len(feature)} rows")
     check_output_size(np.int64, [batch])
     return [[values.tolist() for values in row] for row in zip(*features, strict=True)]
 
@@ -51,6 +51,7 @@ def _features_by_row(inputs: Sequence[Array], sparse_count: int) -> list[Any]:
 def sparse_cross(
     *inputs: Array,
     N: int,
+    order: Sequence[int],
     out_type: str,
     num_buckets: int,
     hash_key: int,
@@ -59,6 +60,10 @@ def sparse_cross(
     separator: bytes,
 ) -> tuple[Array, Array, Array]:
     require(len(salt) in (0, 2), f"attribute salt must hold 0 or 2 numbers, got {len(salt)}")
+    rows, numbers = _features_by_row(inputs, N), list(range(len(inputs) - 2 * N))
+    require(sorted(order) in ([], numbers), "attribute order must name each feature once")
+    order = order or numbers
+    rows = [[row[i] for i in order] for row in rows]
 
     def hash_of(feature: int, value: int | bytes) -> int:
         if isinstance(value, int):
@@ -70,10 +75,9 @@ def sparse_cross(
     def cross(values: Sequence[Any]) -> int | bytes:
         if out_type == "string":
             return separator.join(x if isinstance(x, bytes) else b"%d" % x for x in values)
-        hashes = [hash_key] * seeded + list(itertools.starmap(hash_of, enumerate(values)))
+        hashes = [hash_key] * seeded + list(map(hash_of, order, values))
         return functools.reduce(combine_fingerprints, hashes) % (num_buckets or 2**63 - 1)
 
-    rows = _features_by_row(inputs, N)
     counts = [math.prod(map(len, row)) for row in rows]
     check_output_size(np.int64, [min(sum(counts), 2**63 - 1), 2])
     indices = [(row, column) for row, count in enumerate(counts) for column in range(count)]

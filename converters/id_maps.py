@@ -14,10 +14,10 @@ from weakref import WeakKeyDictionary
 import farmhash
 import numpy as np
 
-from ...schemas import INDICES, OpError
-from ...schemas.nodes import Array
-from ...schemas.tables import write_table
-from ..graph import Node, Table, Unsupported, Value
+from ..schemas import INDICES, OpError
+from ..schemas.nodes import Array
+from ..schemas.tables import write_table
+from .graph import Node, Table, Unsupported, Value
 
 FINDS = ("LookupTableFind", "LookupTableFindV2")
 SELECTS = ("Select", "SelectV2")
