@@ -77,9 +77,12 @@ def _tower(features: Any, widths: Sequence[int]) -> Any:
     return keras.layers.Dense(1, "sigmoid")(features)
 
 
-def _export(model: Any, fields: Sequence[Field], folder: Path, *, parse: bool) -> None:
+def _export(
+    model: Any, layers: Sequence[Any], fields: Sequence[Field], folder: Path, *, parse: bool
+) -> None:
     archive = keras.export.ExportArchive()
-    archive.track(model)
+    for layer in layers:
+        archive.track(layer)
     if parse:
         specs = {field.name: field.spec() for field in fields}
         archive.add_endpoint(
@@ -113,48 +116,48 @@ def save_feature_space(folder: Path) -> None:
     sample = _draw_tensors(CENSUS, np.random.default_rng(0), 1000)
     space.adapt(tf.data.Dataset.from_tensors(sample))
     model = keras.Model(space.get_inputs(), _tower(space.get_encoded_features(), [64, 32]))
-    _export(model, CENSUS, folder, parse=True)
+    _export(model, [model], CENSUS, folder, parse=True)
 
 
-class _MeanEmbedding(keras.layers.Layer):
-    def __init__(self, lookup: Any, rows: int, width: int) -> None:
+class _Encoder(keras.layers.Layer):
+    """Scales a number, embeds an id, or gives the mean embedding of a list of ids."""
+
+    def __init__(self, field: Field) -> None:
         super().__init__()
-        self.lookup = lookup
-        self.table = self.add_weight((rows, width), "uniform")
+        self.built = True
+        layers, rows = keras.layers, field.known + 3
+        if field.kind == "number":
+            self.prepare, self.embedding = layers.Normalization(mean=40, variance=225), None
+            self.prepare.build((None, 1))
+            return
+        if field.name.startswith("hashed"):
+            self.prepare = layers.Hashing(rows)
+        else:
+            lookup = layers.StringLookup if field.kind == "word" else layers.IntegerLookup
+            self.prepare = lookup(vocabulary=np.array(field.vocabulary()), num_oov_indices=3)
+        self.embedding = layers.Embedding(rows, 16)
+        self.embedding.build()
 
-    def call(self, items: Any) -> Any:
-        ids = items.with_values(self.lookup(items.values))
-        return tf.nn.safe_embedding_lookup_sparse(self.table.value, ids)
-
-    def compute_output_shape(self, shape: Any) -> tuple[Any, int]:
-        return shape[0], self.table.shape[1]
-
-
-def _embedded(field: Field, value: Any, width: int) -> Any:
-    layers = keras.layers
-    if field.kind == "number":
-        return layers.Normalization(mean=40, variance=225)(value)
-    if field.name.startswith("hashed"):
-        lookup = layers.Hashing(field.known + 3)
-    else:
-        kind = layers.StringLookup if field.kind == "word" else layers.IntegerLookup
-        lookup = kind(vocabulary=np.array(field.vocabulary()), num_oov_indices=3)
-    if field.most > 1:
-        return _MeanEmbedding(lookup, field.known + 3, width)(value)
-    return layers.Flatten()(layers.Embedding(field.known + 3, width)(lookup(value)))
+    def encode(self, value: Any) -> Any:
+        if self.embedding is None:
+            return self.prepare(value)
+        if not isinstance(value, tf.SparseTensor):
+            return keras.layers.Flatten()(self.embedding(self.prepare(value)))
+        ids = value.with_values(self.prepare(value.values))
+        return tf.nn.safe_embedding_lookup_sparse(self.embedding.embeddings.value, ids)
 
 
 def save_ranker(
     fields: Sequence[Field], widths: Sequence[int], folder: Path, *, parse: bool
 ) -> None:
-    inputs = {
-        f.name: keras.Input(
-            [None if f.most > 1 else 1], dtype=_DTYPES[f.kind].name, sparse=f.most > 1
-        )
-        for f in fields
-    }
-    features = keras.layers.Concatenate()([_embedded(f, inputs[f.name], 16) for f in fields])
-    _export(keras.Model(inputs, _tower(features, widths)), fields, folder, parse=parse)
+    encoders = {field.name: _Encoder(field) for field in fields}
+    joined = keras.Input([sum(1 if field.kind == "number" else 16 for field in fields)])
+    tower = keras.Model(joined, _tower(joined, widths))
+
+    def score(values: dict[str, Any]) -> Any:
+        return tower(tf.concat([encoders[name].encode(values[name]) for name in encoders], -1))
+
+    _export(score, [tower, *encoders.values()], fields, folder, parse=parse)
 
 
 def _save_graph(build: Callable[[Any, Path], Any], folder: Path) -> None:
