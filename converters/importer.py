@@ -25,6 +25,12 @@ _IDENTITIES = {
 #: Nodes that change nothing a served model can show.
 _IGNORED = {"NoOp", "PrintV2", "DisableCopyOnRead"}
 _CALLS = ("PartitionedCall", "StatefulPartitionedCall")
+#: The ops that importing resolves, so that no rule ever sees them.
+STRUCTURAL_OPS = {
+    *(*_IDENTITIES, *_IGNORED, *_CALLS, *STATE_OPS, "Const", "Placeholder"),
+    *("If", "StatelessIf", "Case", "StatelessCase", "While", "StatelessWhile"),
+    *("Switch", "Merge", "Enter", "Exit", "NextIteration", "LoopCond"),
+}
 #: An op that nobody defines is taken to have this many outputs, so that the walk can go on.
 _UNKNOWN_OUTPUTS = 32
 

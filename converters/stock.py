@@ -11,7 +11,7 @@ import onnx
 
 from ..schemas import nodes
 from ..schemas.declaration import TYPE_CODES
-from ..schemas.graphs import all_graphs
+from ..schemas.graphs import all_graphs, all_nodes
 from . import single_op
 from .graph import Node, Unsupported, Value
 from .op_defs import to_tensor_shape
@@ -35,7 +35,17 @@ _REFUSED = (
         "SparseToDense",
     ),
     *("Bincount", "DenseBincount", "OneHot", "ScatterNd", "FloorMod", "DenseToDense"),
-    *("FIFOQueue", "QueueDequeue", "Iterator", "Placeholder", "TFL", "Cudnn", "CTC"),
+    *("AdjustSaturation", "ExtractImagePatches", "InvertPermutation", "LSTMBlock", "SoftmaxCross"),
+    *(
+        "SparseSoftmaxCross",
+        "FIFOQueue",
+        "QueueDequeue",
+        "Iterator",
+        "Placeholder",
+        "TFL",
+        "Cudnn",
+        "CTC",
+    ),
     *("FFT", "RFFT", "ComplexAbs", "SampleDistorted", "If", "While", "Stateless", "Loop", "Scan"),
 )
 
@@ -73,6 +83,11 @@ def _convert(node: Node, operands: list[Operand]) -> onnx.GraphProto:
     for output, tensor in zip(graph.outputs, operation.outputs, strict=True):
         graph.set_dtype(output, dtypes.get(output) or tf_utils.map_tf_dtype(tensor.dtype))
     result: onnx.GraphProto = graph.make_graph("")
+    if node.attrs.get("seed") == node.attrs.get("seed2") == 0:
+        # To TensorFlow that means unseeded. To ONNX it is a seed, and the same for every node.
+        for proto in all_nodes(result):
+            for seed in [attribute for attribute in proto.attribute if attribute.name == "seed"]:
+                proto.attribute.remove(seed)
     return result
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ortops.cases import Case, Result, all_suites
 from ortops.cases.running import run_python_ops
+from ortops.converters.coverage import convertible_ops
 from ortops.schemas import DOMAIN, OPSET, Op, builtin_ops, checks, doc_page, family_of
 from ortops.schemas.nodes import type_of
 
@@ -57,10 +58,24 @@ def _index() -> str:
     return "\n\n".join(sections) + "\n"
 
 
+def _tensorflow_ops() -> str:
+    rows = (
+        [subject.replace("_", " "), ", ".join(ops)] for subject, ops in convertible_ops().items()
+    )
+    return (
+        "# TensorFlow ops that convert\n\n"
+        "Any other op is refused by name, unless its inputs are all constant, in which case it is\n"
+        "computed while [converting](converting.md). An op may also be refused in a form that\n"
+        "cannot be matched exactly, or for a type that ONNX Runtime has no kernel for.\n\n"
+        f"{doc_page.table(['Subject', 'Ops'], rows)}\n"
+    )
+
+
 def pages() -> dict[Path, str]:
     ops = builtin_ops().values()
     return {
         DOCS / "ops/README.md": _index(),
+        DOCS / "tensorflow-ops.md": _tensorflow_ops(),
         **{DOCS / f"ops/{op.name}.md": doc_page.page(op, _example(op)) for op in ops},
     }
 
