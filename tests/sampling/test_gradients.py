@@ -12,7 +12,7 @@ from ortops.cases.sampling.deformable_offsets import random_case
 from ortops.schemas.sampling.deformable_offsets import DEFORMABLE_OFFSETS_GRAD
 from ortops.schemas.sampling.dense_image_warp import DENSE_IMAGE_WARP, DENSE_IMAGE_WARP_GRAD
 
-#: Both ops are linear in any one value between whole pixels, so a long step has no error of its own.
+#: Between whole pixels both ops are linear in any one value, so a long step is exact.
 STEP = 1 / 8
 
 

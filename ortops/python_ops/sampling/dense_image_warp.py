@@ -20,7 +20,7 @@ def _check(image: Array, flow: Array) -> None:
 
 def _locate(image: Array, flow: Array) -> tuple[Corners, Array]:
     """The pixels that are read, and the way from the first to each position before clamping."""
-    n, rows, columns = np.indices(flow.shape[:3], sparse=True)
+    n, rows, columns = np.ix_(*map(range, flow.shape[:3]))
     position = np.stack(np.broadcast_arrays(rows, columns), -1).astype(np.float32) - flow
     last = np.array(image.shape[1:3], np.float32) - 2
     first = np.clip(np.floor(np.nan_to_num(position)), 0, last)
