@@ -7,7 +7,7 @@ import pytest
 import ortops
 from ortops.cases import Case, Result, Step
 from ortops.cases.ocr._images import noise
-from ortops.cases.ocr._polygons import confirmed_rectangle, opencv_hull, packed, unpacked
+from ortops.cases.ocr._polygons import box, confirmed_rectangle, opencv_hull, packed, unpacked
 from ortops.cases.ocr.contours import checkerboard, rings, spiral
 from ortops.cases.running import assert_same, build_model, run_model, run_oracle, run_python_ops
 from ortops.schemas.ocr.contours import OCR_FIND_CONTOURS
@@ -54,7 +54,7 @@ def test_rectangle_of_a_hull_with_many_vertices():
 def test_many_lines_on_any_number_of_threads(threads):
     rng = np.random.default_rng(0)
     shapes = rng.integers(-3, 4, (40, 4, 2)) * (np.arange(40) % 2)[:, None, None]
-    boxes = rng.integers(0, 400, (40, 1, 2)) + [[0, 0], [300, 0], [300, 20], [0, 20]] + shapes
+    boxes = rng.integers(0, 400, (40, 1, 2)) + np.array(box(0, 0, 300, 20)) + shapes
     crop = Step(OCR_DETECTION_POST_HANDLE, [noise(400, 600, 3), *packed(*boxes)])
     inputs = [*FIRST_THREE, rng.integers(0, 3, 40, np.int32), np.ones(40, np.float32)]
     case = Case("lines", OCR_RECOGNITION_PRE_HANDLE, inputs, {"piece_overlap": 64}, before=[crop])
