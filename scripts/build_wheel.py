@@ -26,26 +26,15 @@ def only(paths: Iterator[Path]) -> Path:
     return path
 
 
-def system_libraries(library: Path) -> dict[str, Path]:
-    """By name, all that the library loads, directly or not, beyond the runtimes."""
+def system_libraries(library: Path) -> list[Path]:
+    """All that the library loads, directly or not, beyond the runtimes."""
     found = re.findall(r"(\S+) => (/\S+)", run("ldd", library))
-    return {name: Path(path) for name, path in found if not RUNTIMES.match(name)}
+    return [Path(path) for name, path in found if not RUNTIMES.match(name)]
 
 
-def bundle_the_rest(tree: Path, libraries: dict[str, Path]) -> None:
-    """auditwheel leaves out what manylinux assumes, such as zlib, which small images lack."""
-    for user in list((tree / "ortops.libs").iterdir()):
-        for name in libraries.keys() & run("patchelf", "--print-needed", user).split():
-            copy = user.with_name(name.replace(".so", "-ortops.so"))
-            shutil.copyfile(libraries[name], copy)
-            run("patchelf", "--set-soname", copy.name, copy)
-            run("patchelf", "--replace-needed", name, copy.name, user)
-            run("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", user)
-
-
-def add_licences(folder: Path, libraries: dict[str, Path]) -> None:
+def add_licences(folder: Path, libraries: list[Path]) -> None:
     """Debian's notice for each library, the texts that those cite, and the notices of our data."""
-    for library in libraries.values():
+    for library in libraries:
         package = run("dpkg-query", "--search", f"*/{library.resolve().name}").split(":")[0]
         notice = Path("/usr/share/doc", package, "copyright")
         cited = re.findall(r"/usr/share/common-licenses/[\w.+-]*\w", notice.read_text())
@@ -66,7 +55,6 @@ def build(work: Path, destination: Path) -> Path:
     run_module("auditwheel", "repair", "-w", repaired, *plain.iterdir())
     run_module("wheel", "unpack", only(repaired.iterdir()), "--dest", work / "after")
     tree = only((work / "after").iterdir())
-    bundle_the_rest(tree, libraries)
     add_licences(only(tree.glob("*.dist-info")) / "licenses", libraries)
 
     packed.mkdir()

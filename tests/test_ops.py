@@ -2,15 +2,14 @@
 
 import os
 import re
-import zlib
 
-import numpy as np
 import onnx
 import pytest
 
 import ortops
 from ortops.cases import all_suites
 from ortops.cases.running import assert_same, build_model, run_model, run_oracle, run_python_ops
+from ortops.conformance.trials import random_case
 from ortops.schemas import OpError, nodes
 
 SUITES = all_suites()
@@ -90,7 +89,7 @@ def test_random_cases(name):
     accepted = 0
     for seed in range(RANDOM_CASES):
         print(f"seed {seed}")
-        case = SUITES[name].draw(np.random.default_rng([zlib.crc32(name.encode()), seed]))
+        case = random_case(SUITES[name], seed)
         # The Python op runs directly each time, and through PyOp, which loads slowly, sometimes.
         backends = ("native",) if seed % 8 else ("native", "python")
         try:

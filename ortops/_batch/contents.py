@@ -28,8 +28,8 @@ class Contents(Enum):
 _DECODERS = {
     **dict.fromkeys(EXAMPLE_PARSERS, Contents.EXAMPLES),
     **dict.fromkeys(SEQUENCE_PARSERS, Contents.SEQUENCE_EXAMPLES),
-    **{f"Decode{kind}": Contents.IMAGES for kind in ("Bmp", "Gif", "Image", "Jpeg", "Png", "WebP")},
     "DecodeBase64": Contents.TEXT,
+    "DecodeImageV3": Contents.IMAGES,
     "DecodeJSONExample": Contents.JSON,
     "DecodeRaw": Contents.BYTES,
 }

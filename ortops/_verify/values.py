@@ -64,7 +64,7 @@ class ModelValues:
 
     def _encoded(self, contents: Contents, node: onnx.NodeProto) -> Draw:
         if contents is Contents.IMAGES:
-            return functools.partial(_image, node.op_type == "DecodePng")
+            return _image
         if contents is Contents.BYTES:
             size = self._raw_size(node)
             # Bytes below 64 make a small finite float, whatever its width.
@@ -123,7 +123,6 @@ def _number(
     return int(min(max(number, limits.min), limits.max))
 
 
-def _image(png: bool, rng: np.random.Generator, _: Range) -> bytes:
+def _image(rng: np.random.Generator, _: Range) -> bytes:
     smooth = tf.image.resize(rng.uniform(0, 255, (4, 4, 3)), rng.integers(24, 97, 2).tolist())
-    encode = tf.io.encode_png if png else tf.io.encode_jpeg
-    return bytes(encode(tf.cast(smooth, tf.uint8)).numpy())
+    return bytes(tf.io.encode_jpeg(tf.cast(smooth, tf.uint8)).numpy())

@@ -6,7 +6,6 @@ from onnx.reference import ReferenceEvaluator
 
 from ortops import _strings, reference
 from ortops.cases import all_suites
-from ortops.cases.oracles import TENSORFLOW
 from ortops.cases.running import run_model, run_oracle
 from ortops.schemas.nodes import Array
 
@@ -25,7 +24,7 @@ def _run_reference(trial: Trial) -> list[Array]:
 def _run_tensorflow(trial: Trial) -> list[Any]:
     case = trial.case
     oracles = [all_suites()[step.op.name].oracle for step in case.steps]
-    if not all(oracle.name.startswith((TENSORFLOW, "TF.Text")) for oracle in oracles):
+    if not all(oracle.name.lower().startswith("tensorflow") for oracle in oracles):
         raise NotApplicable("TensorFlow does not have the op")
     if trial.packed or case.differs or (case.error and not oracles[-1].refuses):
         raise NotApplicable(case.differs or "TensorFlow has no such input")
