@@ -114,6 +114,21 @@ class Builder:
             self.block.effects.append(node)
         return node
 
+    def merged(
+        self,
+        op: str,
+        inputs: Sequence[Value],
+        outputs: Sequence[Info],
+        attrs: Mapping[str, Any] | None = None,
+    ) -> list[Value]:
+        """The outputs of such a node without effects, or those of an equal one made earlier."""
+        key = (op, single_op.attrs_key(attrs or {}), *inputs)
+        for block in self.block.lineage():
+            if key in self._known[block]:
+                return self._known[block][key]
+        self._known[self.block][key] = made = self.node(op, inputs, outputs, attrs).outputs
+        return made
+
     def add(self, op: str, *inputs: Any, **attrs: Any) -> Value:
         """The first output of a TensorFlow op. Inputs that are not values become constants."""
         return self.add_all(op, inputs, attrs)[0]
@@ -138,7 +153,7 @@ class Builder:
         node = self.node(op, values, [Info(dtype) for dtype in dtypes], attrs)
         self._infer(node, hints)
         outputs = None if stateful else self._folded(node)
-        outputs = self._simplified(node) if outputs is None else outputs
+        outputs = self.simplified(node) if outputs is None else outputs
         if outputs is None:
             outputs = node.outputs
             writes = not outputs or any(argument.is_ref for argument in op_def.input_arg)
@@ -188,7 +203,7 @@ class Builder:
         results = single_op.evaluate(node, arrays)
         return None if results is None else [self.constant(result) for result in results]
 
-    def _simplified(self, node: Node) -> list[Value] | None:
+    def simplified(self, node: Node) -> list[Value] | None:
         for rule in SIMPLIFICATIONS.get(node.op, ()):
             try:
                 outcome = rule(self, node)

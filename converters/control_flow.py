@@ -59,7 +59,8 @@ def build_if(
     infos = [Info(a.dtype, _common_shape(a.shape, b.shape)) for a, b in pairs]
     builder.origin = origin
     node = builder.node("If", [condition], infos, blocks=blocks)
-    return [a if a is b else output for (a, b), output in zip(pairs, node.outputs, strict=True)]
+    outputs = builder.simplified(node) or node.outputs
+    return [a if a is b else output for (a, b), output in zip(pairs, outputs, strict=True)]
 
 
 def build_case(

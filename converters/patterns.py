@@ -36,8 +36,8 @@ def _all_match(pairs: Sequence[tuple[Pattern, Value]], found: Found) -> Iterator
 
 
 def match(pattern: Pattern, value: Value, **known: Value) -> Found | None:
-    """The values that the pattern names, or None if it does not match."""
-    return next(_matches(pattern, value, known), None)
+    """The values that the pattern names, and the value itself as `root`. None if it differs."""
+    return next(_matches(pattern, value, {**known, "root": value}), None)
 
 
 def op(name: str, *inputs: Pattern, output: int = 0, **attrs: Any) -> Matcher:
@@ -71,7 +71,7 @@ def anything(value: Value, found: Found) -> Iterator[Found]:
 
 
 def sliced(pattern: Pattern, *index: int | slice) -> Matcher:
-    """`x[index]`, as Python's subscript writes it, with steps of 1."""
+    """`x[index]`, as Python's subscript writes it."""
     slices = [item if isinstance(item, slice) else slice(item, item + 1) for item in index]
 
     def mask(flags: Sequence[bool]) -> int:
@@ -82,7 +82,7 @@ def sliced(pattern: Pattern, *index: int | slice) -> Matcher:
         pattern,
         [item.start or 0 for item in slices],
         [item.stop or 0 for item in slices],
-        [1] * len(slices),
+        [item.step or 1 for item in slices],
         begin_mask=mask([item.start is None for item in slices]),
         end_mask=mask([item.stop is None for item in slices]),
         shrink_axis_mask=mask([isinstance(item, int) for item in index]),

@@ -1,42 +1,21 @@
 """`tf.repeat` and the conversions between row splits and row ids, each traced as 15 to 30 nodes."""
 
-from ...schemas import Dim, Info, add, builtin_ops
+from ...schemas import Info, add, builtin_ops
 from ..builder import Builder
 from ..emitter import Emitter
 from ..graph import Node, Value
+from ..partitions import counts_up, first_size, partition, row_count, row_lengths, vector
 from ..patterns import (
     Found,
-    Matcher,
-    Pattern,
     anything,
     either,
     match,
     named,
     op,
     recast,
-    sliced,
     where,
 )
 from ..registry import lowers, simplifies
-
-
-def row_lengths(splits: Pattern) -> Matcher:
-    return op("Sub", sliced(splits, slice(1, None)), sliced(splits, slice(None, -1)))
-
-
-def vector(pattern: Pattern) -> Matcher:
-    return where(pattern, lambda value, _: value.rank == 1)
-
-
-def first_size(value: Value) -> Dim:
-    return value.shape[0] if value.shape else None
-
-
-def _is_row_count(count: Value, splits: Value) -> bool:
-    if count.elements:
-        return count.elements == (add(first_size(splits), -1),)
-    found = match(recast(op("Sub", "size", 1)), count)
-    return found is not None and found["size"].elements == splits.shape
 
 
 def _merges_two_axes(flat: Value, found: Found) -> bool:
@@ -58,7 +37,10 @@ def _tiles_second_axis(multiples: Value, found: Found) -> bool:
 _LONGEST = named("longest", op("Maximum", 0, op("Max", vector("counts"), [0])))
 _MASK = op("Less", op("Range", 0, _LONGEST, 1), op("ExpandDims", "counts", -1))
 _KEPT = op("Squeeze", op("Where", op("Reshape", _MASK, [-1])), squeeze_dims=(1,))
-_TILED = op("Tile", op("ExpandDims", "data", 1), where(anything, _tiles_second_axis))
+_FOLDED = where("column", lambda v, _: v.constant is not None and (v.shape or ())[1:2] == (1,))
+_TILED = op(
+    "Tile", either(op("ExpandDims", "data", 1), _FOLDED), where(anything, _tiles_second_axis)
+)
 _COPIES = where(op("Reshape", named("tiled", _TILED), "target"), _merges_two_axes)
 
 
@@ -76,24 +58,34 @@ def _repeats(counts: Value, data: Value) -> Value | None:
     return (match(one_each, counts) or {}).get("repeats")
 
 
+def _numbers_rows(data: Value, splits: Value) -> bool:
+    if counts_up(data) and first_size(data) == row_count(splits):
+        return True
+    found = match(op("Range", 0, recast(op("Sub", "size", 1)), 1), data)
+    return found is not None and found["size"].elements == splits.shape
+
+
+def _repeated(builder: Builder, data: Value, repeats: Value) -> Value:
+    splits = (match(row_lengths(vector("splits")), repeats) or {}).get("splits")
+    known = partition(splits) if splits and row_count(splits) == first_size(data) else None
+    count = known.end(builder).elements if known and known.end else None
+    shape = (*(count or [None]), *(data.shape or ())[1:])
+    if splits and _numbers_rows(data, splits):
+        ids = builder.merged("RowSplitsToSegmentIds", [splits], [Info(splits.dtype, shape)])
+        return builder.add("Cast", ids[0], DstT=data.dtype)
+    return builder.merged("RepeatRows", [data, repeats], [Info(data.dtype, shape)])[0]
+
+
 @simplifies("GatherV2")
 def repeat_rows(builder: Builder, node: Node) -> Value | None:
     copies, kept, axis = node.inputs
     mask = match(_KEPT, kept) if axis.equals(0) and not node.attrs["batch_dims"] else None
     found = mask and match(_COPIES, copies, **mask)
-    if not (
-        found and found["data"].shape and (repeats := _repeats(found["counts"], found["data"]))
-    ):
+    if not found:
         return None
-    data = found["data"]
-    result = Info(data.dtype, (None, *(data.shape or ())[1:]))
-    lengths = match(row_lengths(vector("splits")), repeats)
-    numbering = match(op("Range", 0, "count", 1), data)
-    if lengths and numbering and _is_row_count(numbering["count"], lengths["splits"]):
-        splits = lengths["splits"]
-        ids = builder.node("RowSplitsToSegmentIds", [splits], [Info(splits.dtype, result.shape)])
-        return builder.add("Cast", ids.outputs[0], DstT=data.dtype)
-    return builder.node("RepeatRows", [data, repeats], [result]).outputs[0]
+    data = found.get("data") or builder.add("Squeeze", found["column"], squeeze_dims=(1,))
+    repeats = _repeats(found["counts"], data) if data.shape else None
+    return _repeated(builder, data, repeats) if repeats else None
 
 
 _COUNTS = either(
@@ -112,7 +104,7 @@ def splits_of_ids(builder: Builder, node: Node) -> Value | None:
     rows = found["rows"].elements
     info = Info(result.dtype, (add(rows[0], 1),) if rows else result.shape)
     inputs, attrs = [found["ids"], found["rows"]], {"Tsplits": result.dtype}
-    return builder.node("SegmentIdsToRowSplits", inputs, [info], attrs).outputs[0]
+    return builder.merged("SegmentIdsToRowSplits", inputs, [info], attrs)[0]
 
 
 @lowers("RepeatRows", "RowSplitsToSegmentIds", "SegmentIdsToRowSplits")
