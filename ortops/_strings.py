@@ -1,5 +1,6 @@
 """Python strings to packed arrays and back, with every byte kept."""
 
+import struct
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Any
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 Packed = tuple[NDArray[np.uint8], NDArray[np.int64], tuple[int, ...]]
 
 _BYTE, _OFFSET, _OBJECT = np.dtype(np.uint8), np.dtype(np.int64), np.dtype(object)
+#: From this many strings on, NumPy sums their lengths faster than Python does.
+_MANY = 48
 
 
 def _to_bytes(item: object) -> bytes:
@@ -25,7 +28,11 @@ def _joined(items: Sequence[Any], shape: tuple[int, ...]) -> Packed:
     if items and isinstance(items[0], str):
         items = list(map(str.encode, items))
     data = b"".join(items)
-    offsets = np.fromiter(accumulate(map(len, items), initial=0), _OFFSET, len(items) + 1)
+    if len(items) < _MANY:
+        offsets = np.fromiter(accumulate(map(len, items), initial=0), _OFFSET, len(items) + 1)
+    else:
+        lengths = struct.pack(f"8x{len(items)}q", *map(len, items))
+        offsets = np.add.accumulate(np.frombuffer(lengths, _OFFSET))
     if offsets.item(-1) != len(data):
         raise TypeError("an item is a buffer of something other than bytes")
     return np.frombuffer(data, _BYTE), offsets, shape

@@ -5,50 +5,7 @@
 namespace ortops::example {
 namespace {
 
-constexpr int64_t kBlockRows = 16;
-
-// The first six bytes of an entry's value that holds `size` bytes of packed numbers.
-constexpr uint64_t PackedHeader(Kind kind, uint64_t size) {
-  return Tag(kValueField) | (size + 4) << 8 | uint64_t{TagOf(kind)} << 16 | (size + 2) << 24 |
-         uint64_t{Tag(1)} << 32 | size << 40;
-}
-constexpr size_t kHeaderBytes = 6;
-
-// These read an entry that is one number in the usual encoding, and return false for any other.
-
-bool ReadScalar(Entry entry, float& value) {
-  if (entry.size() != kHeaderBytes + sizeof(float)) return false;
-  value = Load<float>(entry.data() + kHeaderBytes);
-  return (Load<uint64_t>(entry.data()) & FirstBytes(kHeaderBytes)) ==
-         PackedHeader(Kind::kFloat, sizeof(float));
-}
-
-bool ReadScalar(Entry entry, int64_t& value) {
-  // By a varint's length: the bytes that are its own, and which of them must continue.
-  struct Pattern {
-    uint64_t header, low, low_continues;
-    uint32_t high, high_continues;
-  };
-  static constexpr auto kPatterns = [] {
-    std::array<Pattern, kMaxVarintBytes> patterns{};
-    for (size_t size = 1; size <= kMaxVarintBytes; ++size) {
-      patterns[size - 1] = {PackedHeader(Kind::kInt64, size), FirstBytes(size),
-                            FirstBytes(size - 1) & kContinuationBits,
-                            static_cast<uint32_t>(FirstBytes(std::max<size_t>(size, 8) - 8)),
-                            size == kMaxVarintBytes ? 0x80u : 0};
-    }
-    return patterns;
-  }();
-  const size_t index = entry.size() - kHeaderBytes - 1;
-  if (index >= kPatterns.size()) return false;
-  const Pattern& pattern = kPatterns[index];
-  const uint64_t low = Load<uint64_t>(entry.data() + kHeaderBytes) & pattern.low;
-  const uint64_t high = Load<uint16_t>(entry.data() + kHeaderBytes + 8) & pattern.high;
-  value = static_cast<int64_t>(JoinSeptets(low) | (high & 0x7f) << 56 | high >> 8 << 63);
-  return (((Load<uint64_t>(entry.data()) & FirstBytes(kHeaderBytes)) ^ pattern.header) |
-          ((low & kContinuationBits) ^ pattern.low_continues) |
-          ((high & kContinuationBits) ^ pattern.high_continues)) == 0;
-}
+constexpr int64_t kBlockRows = 32;
 
 bool Fits(const Column& column, TypedValues found) {
   const Feature& feature = *column.feature;
@@ -113,7 +70,7 @@ void ChunkReader::Read(const Strings* names) {
 
 void ChunkReader::ReadBlock(int64_t begin, int64_t end) {
   const auto rows = static_cast<uint32_t>(end - begin);
-  std::memset(static_cast<void*>(entries_.data()), 0, rows * slots_ * sizeof(Entry));
+  std::fill_n(entries_.begin(), rows * slots_, kMissing);
   for (uint32_t row = 0; row < rows; ++row) Outline(records_[begin + row], &entries_[row * slots_]);
   for (size_t index = 0; index < columns_.size(); ++index) {
     try {
@@ -146,11 +103,11 @@ void ChunkReader::ReadColumn(size_t index, Entries entries) {
   const Column& column = columns_[index];
   const Feature& feature = *column.feature;
   const auto read_scalars = [&]<class T>(T* values) {
-    values += entries.first_row;
-    for (uint32_t row = 0; row < entries.rows; ++row) {
-      if (!ReadScalar(entries[row], values[row])) [[unlikely]] {
-        ReadFixed(column, entries[row], entries.first_row + row);
-      }
+    const auto* fallback = static_cast<const T*>(column.fallback);
+    uint32_t others = ReadScalars(entries, fallback, values + entries.first_row);
+    for (; others != 0; others &= others - 1) {
+      const uint32_t row = std::countr_zero(others);
+      ReadFixed(column, entries[row], entries.first_row + row);
     }
   };
   if (!feature.is_fixed()) {
@@ -176,7 +133,7 @@ void ChunkReader::ReadColumn(size_t index, Entries entries) {
 
 void ChunkReader::ReadFixed(const Column& column, Entry entry, int64_t row) {
   const int64_t at = row * column.width;
-  if (entry.data() == nullptr) return WriteDefault(column, at);
+  if (IsMissing(entry)) return WriteDefault(column, at);
   const TypedValues found = chunk_.reader.ReadEntry(entry);
   // TensorFlow's sequence parsers take a feature with no kind for one with no values.
   if (found.kind == Kind::kNone && parser_.message_ == Message::kExample) {
@@ -188,7 +145,7 @@ void ChunkReader::ReadFixed(const Column& column, Entry entry, int64_t row) {
 
 void ChunkReader::ReadVariable(const Column& column, Entries entries, Extent& extent) {
   for (uint32_t row = 0; row < entries.rows; ++row) {
-    if (entries[row].data() == nullptr) continue;
+    if (IsMissing(entries[row])) continue;
     const TypedValues found = chunk_.reader.ReadEntry(entries[row]);
     if (!Fits(column, found)) Refuse(column, found);
     chunk_.items.push_back({found.values, 0, row});
@@ -200,7 +157,7 @@ void ChunkReader::ReadVariable(const Column& column, Entries entries, Extent& ex
 void ChunkReader::ReadLists(const Column& column, Entries entries, Extent& extent) {
   const Feature& feature = *column.feature;
   for (uint32_t row = 0; row < entries.rows; ++row) {
-    Require(entries[row].data() || feature.layout != Layout::kDense || feature.allow_missing,
+    Require(!IsMissing(entries[row]) || feature.layout != Layout::kDense || feature.allow_missing,
             feature, " is required but missing");
     uint32_t step = 0;
     // Corruption anywhere in the list is reported ahead of a step that does not fit.

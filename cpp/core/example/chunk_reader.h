@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/example/column.h"
+#include "core/example/scalars.h"
 
 namespace ortops::example {
 
@@ -16,16 +17,6 @@ class ChunkReader {
   void Read(const Strings* names);
 
  private:
-  // One feature's entries in a block.
-  struct Entries {
-    const Entry* first;
-    size_t stride;
-    int64_t first_row;
-    uint32_t rows;
-
-    Entry operator[](uint32_t row) const { return first[row * stride]; }
-  };
-
   void ReadBlock(int64_t begin, int64_t end);
   void Outline(std::string_view record, Entry* entries) const;
   void ReadColumn(size_t index, Entries entries);

@@ -13,6 +13,14 @@ struct Extent {
   int64_t most_values = 0, most_steps = 0;
 };
 
+inline void CopyFloats(Values source, float* out) {
+  if (source.count == 1) {
+    *out = Load<float>(source.data);
+  } else if (source.count > 1) {
+    std::memcpy(out, source.data, source.size);
+  }
+}
+
 // One feature's tensors in one call.
 struct Column {
   const Feature* feature;
@@ -33,11 +41,10 @@ struct Column {
   [[gnu::always_inline]] void Write(Values source, int64_t at) const {
     switch (feature->kind) {
       case Kind::kFloat:
-        if (source.count > 0)
-          std::memcpy(static_cast<float*>(values) + at, source.data, source.size);
+        CopyFloats(source, static_cast<float*>(values) + at);
         break;
       case Kind::kInt64:
-        DecodeVarints(source.bytes(), static_cast<int64_t*>(values) + at);
+        DecodeVarints(source.bytes(), source.count, static_cast<int64_t*>(values) + at);
         break;
       default:
         ForEachString(source, [&](std::string_view text) { SetString(at++, text); });
@@ -49,14 +56,6 @@ struct Column {
   }
 };
 
-// The values of one feature in one record, or in one step.
-struct Item {
-  Values values;
-  uint32_t step;
-  // Counted from the run's first row.
-  uint32_t row;
-};
-
 // Consecutive items of one feature.
 struct Run {
   size_t column;
@@ -64,8 +63,8 @@ struct Run {
   size_t items;
 };
 
-// What the first pass found in the records from `begin` to `end`.
-struct Chunk {
+// What the first pass found in the records from `begin` to `end`. Threads share no cache line.
+struct alignas(64) Chunk {
   int64_t begin, end;
   // By column. Between the passes, `values` and `steps` become those of all earlier chunks.
   std::vector<Extent> extents = {};

@@ -14,6 +14,7 @@ class KeyIndex {
   static constexpr uint32_t kUnknown = 0;
 
   explicit KeyIndex(std::span<const std::string_view> keys);
+  KeyIndex(const KeyIndex&) = delete;  // Its entries point into it.
 
   // Slots run from 1 to `slots() - 1`, in the order of the keys.
   size_t slots() const { return entries_.size(); }
@@ -25,10 +26,7 @@ class KeyIndex {
     for (size_t at = Hash(key, ends) >> shift_;; ++at) {
       const uint32_t slot = table_[at];
       if (slot == kUnknown) return slot;
-      const Entry& entry = entries_[slot];
-      const uint64_t difference =
-          (entry.ends.head ^ ends.head) | (entry.ends.tail ^ ends.tail) | (entry.size ^ key.size());
-      if (difference == 0 && (key.size() <= 16 || SameMiddle(key, entry.text))) [[likely]] {
+      if (entries_[slot].Matches(key, ends)) [[likely]] {
         return slot;
       }
     }
@@ -39,11 +37,22 @@ class KeyIndex {
   struct Ends {
     uint64_t head, tail;
   };
-  struct Entry {
+  // Laid out so that keys of any length up to 32 bytes are compared without a branch.
+  struct alignas(64) Entry {
     Ends ends;
-    size_t size;
-    const char* text;
+    std::string_view text;
+    uint64_t middle[2], middle_mask[2];
+
+    [[gnu::always_inline]] bool Matches(std::string_view key, Ends key_ends) const {
+      const uint64_t difference = (ends.head ^ key_ends.head) | (ends.tail ^ key_ends.tail) |
+                                  (text.size() ^ key.size()) |
+                                  ((Load<uint64_t>(key.data() + 8) ^ middle[0]) & middle_mask[0]) |
+                                  ((Load<uint64_t>(key.data() + 16) ^ middle[1]) & middle_mask[1]);
+      return difference == 0 && (key.size() <= 32 || key == text);
+    }
   };
+
+  static Entry MakeEntry(std::string_view key);
 
   static Ends EndsOf(std::string_view key) {
     static constexpr auto kMasks = [] {
@@ -56,30 +65,31 @@ class KeyIndex {
             Load<uint64_t>(key.data() + key.size() - word) & kMasks[word]};
   }
 
-  static bool SameMiddle(std::string_view key, const char* text) {
-    uint64_t difference = 0;
-    for (size_t i = 8; i + 8 < key.size(); i += 8) {
-      difference |= Load<uint64_t>(key.data() + i) ^ Load<uint64_t>(text + i);
-    }
-    return difference == 0;
-  }
-
   uint64_t Hash(std::string_view key, Ends ends) const {
-    uint64_t hash = ends.head * multiplier_ + key.size();
-    for (size_t i = 8; i + 8 < key.size(); i += 8) {
-      hash = (std::rotl(hash, 29) + Load<uint64_t>(key.data() + i)) * multiplier_;
+    uint64_t hash = ends.head + key.size();
+    if (hashing_.whole_key) [[unlikely]] {
+      for (size_t i = 0; i + 8 < key.size(); i += 8) {
+        hash = (std::rotl(hash, 29) + Load<uint64_t>(key.data() + i)) * hashing_.multiplier;
+      }
     }
-    return (std::rotl(hash, 29) + ends.tail) * multiplier_;
+    return (std::rotl(hash, 29) + ends.tail) * hashing_.multiplier;
   }
 
-  // Fills the table, and returns how many steps it takes to reach keys that lost their place.
-  size_t Place(uint64_t multiplier);
+  struct Hashing {
+    uint64_t multiplier;
+    // Only where the ends do not tell the keys apart.
+    bool whole_key;
+  };
+
+  // Fills the table, and returns how many steps it takes to reach keys that lost their place. It
+  // gives up once they are more than `most_steps`.
+  size_t Place(Hashing hashing, size_t most_steps);
 
   std::vector<char> texts_;
   std::vector<Entry> entries_;
   // Probing runs on past the last place instead of wrapping around.
   std::vector<uint32_t> table_;
-  uint64_t multiplier_;
+  Hashing hashing_;
   int shift_;
 };
 

@@ -1,5 +1,6 @@
 #include "core/example/parser.h"
 
+#include <ranges>
 #include <utility>
 
 #include "core/example/chunk_reader.h"
@@ -33,12 +34,25 @@ const void* CheckedDefault(const Feature& feature, const Default& given) {
   return size == 0 ? nullptr : given.values;
 }
 
-std::vector<Chunk> Split(const Strings& records, size_t features) {
-  constexpr double kNanosecondsPerByte = 0.15, kNanosecondsPerFeature = 1;
+// A rough cost, to decide on threads: each string is a call into the host.
+double NanosecondsPerRecord(std::span<const Column> columns, double bytes) {
+  double fixed = 0, per_byte = 0.12;
+  for (const Column& column : columns) {
+    const bool strings = column.feature->kind == Kind::kBytes;
+    if (column.feature->is_fixed()) {
+      fixed += 0.8 + (strings ? 12 : 0.2) * static_cast<double>(column.width);
+    } else {
+      fixed += 5;
+      per_byte = std::max(per_byte, strings ? 1 : 0.3);
+    }
+  }
+  return fixed + per_byte * bytes;
+}
+
+std::vector<Chunk> Split(const Strings& records, std::span<const Column> columns) {
   const int64_t rows = records.size();
   const double bytes = static_cast<double>(records.bytes().size()) / std::max<int64_t>(rows, 1);
-  const int64_t count =
-      Threads::Chunks(rows, bytes * kNanosecondsPerByte + features * kNanosecondsPerFeature);
+  const int64_t count = Threads::Chunks(rows, NanosecondsPerRecord(columns, bytes));
   std::vector<Chunk> chunks;
   chunks.reserve(count);
   for (int64_t i = 0; i < count; ++i) chunks.push_back({rows * i / count, rows * (i + 1) / count});
@@ -98,7 +112,10 @@ void Parser::Parse(const Strings& records, const Strings* names, std::span<const
   }
 
   const Records padded(records);
-  std::vector<Chunk> chunks = Split(records, features_.size());
+  std::vector<Chunk> chunks = Split(records, columns);
+  for (Chunk& chunk : chunks) {
+    if (!all_fixed) chunk.items = item_pool_.Take();
+  }
   threads.ForEach(std::ssize(chunks),
                   [&](int64_t i) { ChunkReader(*this, padded, columns, chunks[i]).Read(names); });
   if (all_fixed) return;
@@ -109,6 +126,7 @@ void Parser::Parse(const Strings& records, const Strings* names, std::span<const
   }
   threads.ForEach(std::ssize(chunks),
                   [&](int64_t i) { WriteChunk(chunks[i], columns, batch.rank() == 1); });
+  for (Chunk& chunk : chunks | std::views::reverse) item_pool_.Give(std::move(chunk.items));
 }
 
 }  // namespace ortops::example

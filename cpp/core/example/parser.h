@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/example/values.h"
+#include "core/example/item_pool.h"
 #include "core/shape.h"
 #include "core/strings.h"
 #include "core/threads.h"
@@ -86,6 +86,7 @@ class Parser {
   KeyIndex feature_keys_, list_keys_;
   // Where each feature is among a record's entries. Those of the lists follow the others.
   std::vector<uint32_t> slots_;
+  mutable ItemPool item_pool_;
 };
 
 }  // namespace ortops::example

@@ -29,7 +29,8 @@ std::string_view KeyOf(Entry entry) {
       return fields.rest().data();
     }
   }
-  map.entries[map.keys->Find(KeyOf(entry))] = entry;
+  static constexpr char kEmptyValue[2 + kSlack] = {Tag(kValueField), 0};
+  map.entries[map.keys->Find(KeyOf(entry))] = entry.empty() ? Entry(kEmptyValue, 2) : entry;
   return fields.rest().data();
 }
 

@@ -28,8 +28,13 @@ class Records {
   std::string tail_;
 };
 
-// The fields of a map entry, or a run of them with all its values. No data means no such entry.
+// The fields of a map entry, or a run of them with all its values.
 using Entry = std::string_view;
+
+// An entry that is there is never empty. This one has the slack too.
+inline constexpr char kNothing[kSlack] = {};
+inline constexpr Entry kMissing(kNothing, 0);
+inline bool IsMissing(Entry entry) { return entry.empty(); }
 
 inline constexpr uint32_t kKeyField = 1, kValueField = 2;
 

@@ -4,11 +4,10 @@
 #define HWY_TARGET_INCLUDE "core/example/varints.cc"
 #include <hwy/foreach_target.h>
 // foreach_target.h must come first.
-#include <hwy/highway.h>
+#include "core/example/varints-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ortops::example::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr size_t kWindow = 64;
 
@@ -44,86 +43,110 @@ uint32_t Count(std::string_view packed) {
   return static_cast<uint32_t>(packed.size() - continuations);
 }
 
-// `low` holds each varint's first eight bytes, and `high`, if kLong, those from its third on.
-template <bool kLong, class D>
-HWY_INLINE auto Join(D d, const uint64_t* low, const uint64_t* high) {
-  const auto constant = [d](uint64_t value) HWY_ATTR { return hn::Set(d, value); };
-  const auto bytes = hn::LoadU(d, low);
-  const auto stops = hn::AndNot(bytes, constant(kContinuationBits));
-  const auto own = hn::AndNot(stops, hn::Sub(stops, constant(1)));
-  auto v = hn::And(bytes, own);
-  v = hn::Or(hn::And(v, constant(0x007f007f007f007f)),
-             hn::ShiftRight<1>(hn::And(v, constant(0x7f007f007f007f00))));
-  v = hn::Or(hn::And(v, constant(0x00003fff00003fff)),
-             hn::ShiftRight<2>(hn::And(v, constant(0x3fff00003fff0000))));
-  v = hn::Or(hn::And(v, constant(0x000000000fffffff)),
-             hn::ShiftRight<4>(hn::And(v, constant(0x0fffffff00000000))));
-  if constexpr (kLong) {
-    // The ninth byte's continuation bit lands on bit 63, and stays if the tenth byte is odd.
-    const auto last = hn::LoadU(d, high);
-    const auto ninth = hn::And(hn::ShiftLeft<8>(last), constant(0xff00000000000000));
-    const auto top = hn::And(ninth, hn::Or(hn::ShiftLeft<7>(last), constant(INT64_MAX)));
-    v = hn::Or(v, hn::IfThenElseZero(hn::Eq(stops, hn::Zero(d)), top));
+// Up to kStretch windows, with a bit for each byte that a varint starts at.
+constexpr size_t kStretch = 8;
+struct Stretch {
+  const char* bytes;
+  size_t windows = 0;
+  uint64_t starts[kStretch];
+};
+// Room for a word for each byte of a stretch, and a vector more.
+constexpr size_t kRoom = kStretch * kWindow + 16;
+
+// Stores `values(d, i)` for all `count` lanes, and nothing beyond.
+template <class Values>
+HWY_INLINE size_t StoreAll(size_t count, uint64_t* out, const Values& values) {
+  const hn::CappedTag<uint64_t, 8> d;
+  const size_t lanes = hn::Lanes(d);
+  if (count < lanes) {
+    const hn::CappedTag<uint64_t, 1> one;
+    for (size_t i = 0; i < count; ++i) hn::StoreU(values(one, i), one, out + i);
+    return count;
   }
-  return v;
+  for (size_t next = 0; next < count; next += lanes) {
+    const size_t i = std::min(next, count - lanes);
+    hn::StoreU(values(d, i), d, out + i);
+  }
+  return count;
 }
 
-// Gathers the words at the starts of the varints in a stretch of `packed`, then joins them as
-// vectors. Returns how many it wrote.
+// These gather the words at the starts of the varints, join them as vectors, and return how many
+// they wrote. This one takes varints of up to eight bytes, or if kLong, any.
 template <bool kLong>
-HWY_INLINE size_t DecodeStretch(const char* at, const uint64_t* starts, size_t windows,
-                                uint64_t* out) {
+HWY_INLINE size_t DecodeWide(const Stretch& stretch, uint64_t* out) {
   constexpr size_t kGroup = 8;
-  HWY_ALIGN uint64_t low[8 * kWindow + kGroup], high[8 * kWindow + kGroup];
+  HWY_ALIGN uint64_t words[kRoom], later[kRoom];
   size_t count = 0;
-  for (size_t window = 0; window < windows; ++window, at += kWindow) {
-    uint64_t bits = starts[window];
+  for (size_t window = 0; window < stretch.windows; ++window) {
+    uint64_t bits = stretch.starts[window];
     size_t i = count;
     count += hwy::PopCount(bits);
     // Whole groups run past the last varint, which costs less than a mispredicted exit.
     for (; i < count; i += kGroup) {
 #pragma GCC unroll 8
       for (size_t j = 0; j < kGroup; ++j, bits &= bits - 1) {
-        const char* start = at + std::countr_zero(bits);
-        low[i + j] = Load<uint64_t>(start);
-        if constexpr (kLong) high[i + j] = Load<uint64_t>(start + 2);
+        const char* start = stretch.bytes + window * kWindow + std::countr_zero(bits);
+        words[i + j] = Load<uint64_t>(start);
+        if constexpr (kLong) later[i + j] = Load<uint64_t>(start + 2);
       }
     }
   }
-  const hn::CappedTag<uint64_t, kGroup> d;
-  const size_t lanes = hn::Lanes(d);
-  if (count < lanes) {
-    const hn::CappedTag<uint64_t, 1> one;
-    for (size_t i = 0; i < count; ++i)
-      hn::StoreU(Join<kLong>(one, low + i, high + i), one, out + i);
-    return count;
+  return StoreAll(count, out, [&](auto d, size_t i) HWY_ATTR {
+    if constexpr (kLong) return Join(d, hn::LoadU(d, words + i), hn::LoadU(d, later + i));
+    return Join(d, hn::LoadU(d, words + i));
+  });
+}
+
+// For varints of up to four bytes. It makes the word at every byte, and keeps those at starts.
+HWY_INLINE size_t DecodeNarrow(const Stretch& stretch, uint64_t* out) {
+#if HWY_TARGET <= HWY_AVX2
+  const hn::ScalableTag<uint32_t> d;
+  const hn::Repartition<uint8_t, decltype(d)> bytes;
+  HWY_ALIGN static constexpr uint32_t kBlocks[] = {0, 1, 0, 0, 1, 2, 0, 0, 2, 3, 0, 0, 3, 4, 0, 0};
+  HWY_ALIGN static constexpr uint8_t kWords[] = {0, 1, 2, 3, 1, 2, 3, 4, 2, 3, 4, 5, 3, 4, 5, 6};
+  const auto blocks = hn::SetTableIndices(d, kBlocks);
+  const auto in_block = hn::BitCast(d, hn::LoadDup128(bytes, kWords));
+  HWY_ALIGN uint32_t words[kRoom];
+  size_t count = 0;
+  for (size_t at = 0; at < stretch.windows * kWindow; at += hn::Lanes(d)) {
+    const auto source = hn::LoadU(bytes, reinterpret_cast<const uint8_t*>(stretch.bytes + at));
+    const auto all = hn::TableLookupBytes(hn::TableLookupLanes(hn::BitCast(d, source), blocks), in_block);
+    const auto* starts = reinterpret_cast<const uint8_t*>(stretch.starts) + at / 8;
+    hn::StoreU(hn::CompressBits(all, starts), d, words + count);
+    count += hn::CountTrue(d, hn::LoadMaskBits(d, starts));
   }
-  for (size_t next = 0; next < count; next += lanes) {
-    const size_t i = std::min(next, count - lanes);
-    hn::StoreU(Join<kLong>(d, low + i, high + i), d, out + i);
-  }
-  return count;
+  return StoreAll(count, out, [&](auto wide, size_t i) HWY_ATTR {
+    const hn::Rebind<uint32_t, decltype(wide)> narrow;
+    return Join(wide, hn::PromoteTo(wide, hn::LoadU(narrow, words + i)));
+  });
+#else
+  return DecodeWide<false>(stretch, out);  // With four lanes, compressing does not pay.
+#endif
 }
 
 void Decode(std::string_view packed, int64_t* values) {
   auto* out = reinterpret_cast<uint64_t*>(values);
   uint64_t carry = 0;
   for (size_t at = 0; at < packed.size();) {
-    const char* stretch = packed.data() + at;
-    uint64_t starts[8], is_long = 0;
-    size_t windows = 0;
-    for (; windows < std::size(starts) && at < packed.size(); ++windows, at += kWindow) {
+    Stretch stretch;
+    stretch.bytes = packed.data() + at;
+    // Where four and eight continuations in a row begin.
+    uint64_t fours = 0, eights = 0;
+    for (; stretch.windows < kStretch && at < packed.size(); at += kWindow) {
       const uint64_t valid = FirstBits(packed.size() - at);
       const uint64_t bits = Continuations(packed.data() + at) & valid;
-      starts[windows] = ~(bits << 1 | carry) & valid;
+      const uint64_t starts = stretch.starts[stretch.windows++] = ~(bits << 1 | carry) & valid;
       carry = bits >> 63;
-      // Eight continuations in a row, within the window or from its last varint on.
       const uint64_t two = bits & bits >> 1, four = two & two >> 2;
-      const char* last = packed.data() + at + 63 - std::countl_zero(starts[windows] | 1);
-      is_long |= (four & four >> 4) | ((~Load<uint64_t>(last) & kContinuationBits) == 0);
+      // The last varint may run on into the next window.
+      const char* last = packed.data() + at + 63 - std::countl_zero(starts | 1);
+      const uint64_t stops = ~Load<uint64_t>(last) & kContinuationBits;
+      fours |= four | (static_cast<uint32_t>(stops) == 0);
+      eights |= (four & four >> 4) | (stops == 0);
     }
-    out += is_long ? DecodeStretch<true>(stretch, starts, windows, out)
-                   : DecodeStretch<false>(stretch, starts, windows, out);
+    out += eights  ? DecodeWide<true>(stretch, out)
+           : fours ? DecodeWide<false>(stretch, out)
+                   : DecodeNarrow(stretch, out);
   }
 }
 
@@ -136,9 +159,9 @@ namespace ortops::example {
 HWY_EXPORT(Count);
 HWY_EXPORT(Decode);
 
-uint32_t CountVarints(std::string_view packed) { return HWY_DYNAMIC_DISPATCH(Count)(packed); }
+uint32_t CountManyVarints(std::string_view packed) { return HWY_DYNAMIC_DISPATCH(Count)(packed); }
 
-void DecodeVarints(std::string_view packed, int64_t* out) {
+void DecodeManyVarints(std::string_view packed, int64_t* out) {
   HWY_DYNAMIC_DISPATCH(Decode)(packed, out);
 }
 

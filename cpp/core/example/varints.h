@@ -22,10 +22,37 @@ inline uint64_t JoinSeptets(uint64_t word) {
   return (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
 }
 
-// Throws Malformed unless `packed` is whole varints.
-uint32_t CountVarints(std::string_view packed);
+// For lists of any length, with vectors.
+uint32_t CountManyVarints(std::string_view packed);
+void DecodeManyVarints(std::string_view packed, int64_t* out);
 
-// `packed` must have been counted.
-void DecodeVarints(std::string_view packed, int64_t* out);
+// Throws Malformed unless `packed` is whole varints.
+inline uint32_t CountVarints(std::string_view packed) {
+  if (packed.size() - 1 >= 8) return CountManyVarints(packed);
+  // The last byte goes to the top of the word.
+  const uint64_t stops = (~Load<uint64_t>(packed.data()) & kContinuationBits)
+                         << (64 - 8 * packed.size());
+  if (stops >> 63 == 0) throw Malformed();
+  return static_cast<uint32_t>((stops >> 7) * (kContinuationBits >> 7) >> 56);
+}
+
+// `packed` must hold `count` varints.
+inline void DecodeVarints(std::string_view packed, uint32_t count, int64_t* out) {
+  constexpr uint32_t kFew = 6;
+  if (count > kFew) return DecodeManyVarints(packed, out);
+  const char* at = packed.data();
+  for (int64_t* const end = out + count; out != end; ++out) {
+    const uint64_t word = Load<uint64_t>(at), stops = ~word & kContinuationBits;
+    uint64_t value = JoinSeptets(word & (stops - 1));
+    if (stops != 0) {
+      at += std::countr_zero(stops) / 8 + 1;
+    } else {
+      const uint64_t ninth = ByteAt(at + 8);
+      value |= ninth << 56 & (ByteAt(at + 9) << 63 | INT64_MAX);
+      at += 9 + (ninth >> 7);
+    }
+    *out = static_cast<int64_t>(value);
+  }
+}
 
 }  // namespace ortops::example

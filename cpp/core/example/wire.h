@@ -18,7 +18,7 @@ static_assert(std::endian::native == std::endian::little);
 
 // The fast paths load whole words and vectors, so this many bytes after every record must be
 // readable. `Records` sees to that.
-inline constexpr size_t kSlack = 96;
+inline constexpr size_t kSlack = 128;
 
 inline constexpr size_t kMaxVarintBytes = 10;
 

@@ -75,14 +75,14 @@ class Plan {
     return *this;
   }
 
-  example::Parser Finish(const Node& node) {
-    example::Parser parser(message_, std::move(features_));
+  std::shared_ptr<const example::Parser> Finish(const Node& node) {
+    auto parser = std::make_shared<const example::Parser>(message_, std::move(features_));
     constexpr size_t kFirstDefault = 3;
     Types defaults = node.input_types().subspan(kFirstDefault);
-    const auto expected = std::ranges::count_if(parser.features(), &Feature::has_default);
+    const auto expected = std::ranges::count_if(parser->features(), &Feature::has_default);
     Require(std::ssize(defaults) == expected, "expected ", expected, " dense_defaults, got ",
             defaults.size());
-    for (const Feature& feature : parser.features()) {
+    for (const Feature& feature : parser->features()) {
       if (!feature.has_default()) continue;
       Require(defaults[0] == output_types_[feature.outputs.values], "the default of ", feature,
               " must be ", feature.kind, ", got ", defaults[0]);
@@ -171,8 +171,7 @@ void Run(const example::Parser& parser, const Strings& records, const Tensor& na
 
 template <class Op>
 Op::Kernel KernelOf(Plan& plan, const Node& node) {
-  // The key index points into itself, so the parser is shared rather than copied.
-  return [parser = std::make_shared<const example::Parser>(plan.Finish(node))](
+  return [parser = plan.Finish(node)](
              const Op::Inputs& in, const Op::Outputs& out, const Threads& threads) {
     Run(*parser, in.serialized, in.names, in.dense_defaults, out.outputs, threads);
   };

@@ -1,7 +1,29 @@
+#include <cstring>
+#include <utility>
+
 #include "generated/PackStrings.h"
 #include "generated/UnpackStrings.h"
 
 namespace ortops {
+namespace {
+
+void CopyTerminated(const Strings& strings, char* out) {
+  // A copy of fixed size is the fastest for short strings, and the next one overwrites its excess.
+  constexpr int64_t kShort = 32;
+  const std::string_view bytes = strings.bytes();
+  int64_t start = 0;
+  for (const int64_t end : strings.offsets().subspan(1)) {
+    if (end - start <= kShort && start + kShort <= std::ssize(bytes)) {
+      std::memcpy(out, bytes.data() + start, kShort);
+    } else {
+      std::copy_n(bytes.data() + start, end - start, out);
+    }
+    out += end - std::exchange(start, end);
+    *out++ = 0;
+  }
+}
+
+}  // namespace
 
 PackStrings::Kernel PackStrings::Load(const Attrs& attrs, const Node&) {
   return [gap = int64_t{attrs.terminated}](const Inputs& in, const Outputs& out, const Threads&) {
@@ -13,11 +35,7 @@ PackStrings::Kernel PackStrings::Load(const Attrs& attrs, const Node&) {
     if (gap == 0) {
       std::ranges::copy(strings.bytes(), reinterpret_cast<char*>(data.data()));
     } else {
-      char* next = reinterpret_cast<char*>(data.data());
-      for (int64_t i = 0; i < count; ++i) {
-        next = std::ranges::copy(strings[i], next).out;
-        *next++ = 0;
-      }
+      CopyTerminated(strings, reinterpret_cast<char*>(data.data()));
     }
     out.shape.Assign(strings.shape().sizes());
   };
