@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -73,6 +74,16 @@ def _lacks_types(model: ModelProto, of_inputs: bool) -> bool:
     )
 
 
+@contextmanager
+def _without_memory_patterns(options: onnxruntime.SessionOptions) -> Iterator[None]:
+    """The runtime keeps a pattern for every input size for ever, and packed strings have any size."""
+    before, options.enable_mem_pattern = options.enable_mem_pattern, False
+    try:
+        yield
+    finally:
+        options.enable_mem_pattern = before
+
+
 class InferenceSession:
     """Runs a model that uses `ai.ortops`.
 
@@ -124,9 +135,10 @@ class InferenceSession:
 
         serialized = proto.SerializeToString()
         del proto  # The runtime is about to make copies of its own.
-        self._session = onnxruntime.InferenceSession(
-            serialized, options, providers or ["CPUExecutionProvider"], provider_options
-        )
+        with _without_memory_patterns(options) if self._string_inputs else nullcontext():
+            self._session = onnxruntime.InferenceSession(
+                serialized, options, providers or ["CPUExecutionProvider"], provider_options
+            )
         self._run: Callable[..., list[Any]] = (
             python_nodes.wrap(self._session.run) if in_python else self._session.run
         )

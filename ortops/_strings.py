@@ -28,7 +28,9 @@ def _joined(items: Sequence[Any], shape: tuple[int, ...]) -> Packed:
     if items and isinstance(items[0], str):
         items = list(map(str.encode, items))
     data = b"".join(items)
-    if len(items) < _MANY:
+    if len(items) == 1:
+        offsets = np.array((0, len(items[0])), _OFFSET)
+    elif len(items) < _MANY:
         offsets = np.fromiter(accumulate(map(len, items), initial=0), _OFFSET, len(items) + 1)
     else:
         lengths = struct.pack(f"8x{len(items)}q", *map(len, items))

@@ -12,10 +12,7 @@ LoadedNode::LoadedNode(const OpSpec& op, const OrtKernelInfo* info) : spec(op) {
   invoke = op.load(node);
   input_types.assign(node.input_types().begin(), node.input_types().end());
   output_types.assign(node.output_types().begin(), node.output_types().end());
-  for (size_t i = 0; i < input_types.size(); ++i) {
-    const std::optional<Tensor> constant = node.ConstantInput(i);
-    constant_shapes.push_back(constant ? std::optional(constant->shape()) : std::nullopt);
-  }
+  for (size_t i = 0; i < input_types.size(); ++i) constants.push_back(node.ConstantInput(i));
 }
 
 void Call::CheckRank(size_t index, int64_t rank, Ranks ranks) const {
@@ -25,11 +22,15 @@ void Call::CheckRank(size_t index, int64_t rank, Ranks ranks) const {
 }
 
 Tensor Call::Input(size_t index, Ranks ranks) const {
+  const std::optional<Tensor>& constant = node_.constants[index];
+  if (constant && constant->dtype() != DType::kString) {
+    CheckRank(index, constant->rank(), ranks);
+    return *constant;
+  }
   const OrtValue* value;
   Check(api->KernelContext_GetInput(context_, index, &value));
   Require(value != nullptr, "input ", index, " is missing");
-  const std::optional<Shape>& shape = node_.constant_shapes[index];
-  Tensor tensor = shape ? Tensor(value, node_.input_types[index], *shape) : Tensor(value);
+  Tensor tensor = constant ? Tensor(value, DType::kString, constant->shape()) : Tensor(value);
   CheckRank(index, tensor.rank(), ranks);
   return tensor;
 }

@@ -30,7 +30,9 @@ struct LoadedNode {
   const OpSpec& spec;
   std::vector<DType> input_types;
   std::vector<DType> output_types;
-  std::vector<std::optional<Shape>> constant_shapes;
+  // A constant's memory stays where it is for the life of the session. Strings are reached
+  // through the runtime's handle, which each call supplies anew.
+  std::vector<std::optional<Tensor>> constants;
   Invoker invoke;
 };
 

@@ -17,9 +17,10 @@ constexpr size_t kHeaderBytes = 6;
 // The rows whose entries are a header and then `size` bytes.
 template <class D>
 HWY_INLINE auto HasHeader(D d, Kind kind, hn::Vec<D> words, hn::Vec<D> size) {
-  const uint64_t empty = Tag(kValueField) | 4 << 8 | uint64_t{TagOf(kind)} << 16 | 2 << 24 |
-                         uint64_t{Tag(1)} << 32;
-  const auto sizes = hn::Or3(hn::ShiftLeft<8>(size), hn::ShiftLeft<24>(size), hn::ShiftLeft<40>(size));
+  const uint64_t empty =
+      Tag(kValueField) | 4 << 8 | uint64_t{TagOf(kind)} << 16 | 2 << 24 | uint64_t{Tag(1)} << 32;
+  const auto sizes =
+      hn::Or3(hn::ShiftLeft<8>(size), hn::ShiftLeft<24>(size), hn::ShiftLeft<40>(size));
   return hn::Eq(hn::And(words, hn::Set(d, FirstBytes(kHeaderBytes))),
                 hn::Add(hn::Set(d, empty), sizes));
 }
@@ -56,7 +57,8 @@ HWY_INLINE uint32_t ReadRows(D d, const Entries& entries, uint32_t row, const T*
 
   hn::Mask<D> is_scalar;
   if constexpr (std::is_same_v<T, float>) {
-    is_scalar = hn::And(HasHeader(d, Kind::kFloat, head, size), hn::Eq(size, hn::Set(d, sizeof(T))));
+    is_scalar =
+        hn::And(HasHeader(d, Kind::kFloat, head, size), hn::Eq(size, hn::Set(d, sizeof(T))));
     const auto padding = hn::Set(d, fallback ? std::bit_cast<uint32_t>(*fallback) : 0);
     const hn::Rebind<uint32_t, D> narrow;
     const hn::Rebind<float, D> floats;

@@ -110,7 +110,8 @@ HWY_INLINE size_t DecodeNarrow(const Stretch& stretch, uint64_t* out) {
   size_t count = 0;
   for (size_t at = 0; at < stretch.windows * kWindow; at += hn::Lanes(d)) {
     const auto source = hn::LoadU(bytes, reinterpret_cast<const uint8_t*>(stretch.bytes + at));
-    const auto all = hn::TableLookupBytes(hn::TableLookupLanes(hn::BitCast(d, source), blocks), in_block);
+    const auto all =
+        hn::TableLookupBytes(hn::TableLookupLanes(hn::BitCast(d, source), blocks), in_block);
     const auto* starts = reinterpret_cast<const uint8_t*>(stretch.starts) + at / 8;
     hn::StoreU(hn::CompressBits(all, starts), d, words + count);
     count += hn::CountTrue(d, hn::LoadMaskBits(d, starts));

@@ -171,8 +171,8 @@ void Run(const example::Parser& parser, const Strings& records, const Tensor& na
 
 template <class Op>
 Op::Kernel KernelOf(Plan& plan, const Node& node) {
-  return [parser = plan.Finish(node)](
-             const Op::Inputs& in, const Op::Outputs& out, const Threads& threads) {
+  return [parser = plan.Finish(node)](const Op::Inputs& in, const Op::Outputs& out,
+                                      const Threads& threads) {
     Run(*parser, in.serialized, in.names, in.dense_defaults, out.outputs, threads);
   };
 }
