@@ -28,6 +28,19 @@ void Shuffle(const ByteShuffle& shuffle, const uint8_t* input, int64_t pixels, u
   }
 }
 
+void GatherLevels(const uint8_t* input, int64_t count, const float* levels, float* output) {
+  const hn::ScalableTag<float> d;
+  const hn::RebindToSigned<decltype(d)> indices;
+  const hn::Rebind<uint8_t, decltype(d)> bytes;
+  const int64_t lanes = hn::Lanes(d);
+  int64_t i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    const auto samples = hn::PromoteTo(indices, hn::LoadU(bytes, input + i));
+    hn::StoreU(hn::GatherIndex(d, levels, samples), d, output + i);
+  }
+  for (; i < count; ++i) output[i] = levels[input[i]];
+}
+
 // The compiler vectorises the plain loops below for each target.
 
 template <int kChannels>
@@ -63,6 +76,7 @@ namespace ortops::codecs {
 namespace {
 
 HWY_EXPORT(Shuffle);
+HWY_EXPORT(GatherLevels);
 HWY_EXPORT(Grey);
 HWY_EXPORT(WidenBytes);
 HWY_EXPORT(ScaleBytes);
@@ -134,6 +148,10 @@ void BytesToWords(const uint8_t* input, int64_t count, uint16_t factor, uint16_t
 
 void BytesToFloats(const uint8_t* input, int64_t count, int factor, float scale, float* output) {
   HWY_DYNAMIC_DISPATCH(ScaleBytes)(input, count, factor, scale, output);
+}
+
+void LookUpLevels(const uint8_t* input, int64_t count, const float* levels, float* output) {
+  HWY_DYNAMIC_DISPATCH(GatherLevels)(input, count, levels, output);
 }
 
 void WordsToFloats(const uint16_t* input, int64_t count, float scale, float* output) {

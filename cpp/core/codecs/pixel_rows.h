@@ -42,6 +42,7 @@ void ColourToGrey(const uint8_t* input, int64_t pixels, int channels, uint8_t* o
 
 void BytesToWords(const uint8_t* input, int64_t count, uint16_t factor, uint16_t* output);
 void BytesToFloats(const uint8_t* input, int64_t count, int factor, float scale, float* output);
+void LookUpLevels(const uint8_t* input, int64_t count, const float* levels, float* output);
 void WordsToFloats(const uint16_t* input, int64_t count, float scale, float* output);
 
 }  // namespace ortops::codecs

@@ -1,0 +1,1 @@
+"""TensorFlow's image resizes, with its arithmetic."""
