@@ -10,6 +10,7 @@
 #define ORTOPS_RESAMPLE_COLUMNS_INL_H
 #endif
 
+#include <bit>
 #include <cstring>
 
 #include "core/resample/windows-inl.h"
@@ -79,29 +80,31 @@ class FixedColumns {
   using Result = int16_t;
   static constexpr int64_t kWindow = 2 * kByteLanes;
 
-  explicit FixedColumns(const Strip strip) : strip_(strip) {
+  // For a low image such as a line of text, this costs as much as all the rows.
+  explicit FixedColumns(const Strip strip) : strip_(strip), weights_(strip.width) {
+    Weights* HWY_RESTRICT const all_weights = weights_.data();
     for (int64_t x = 0; x < strip.width; ++x) {
-      Weights& weights = weights_.emplace_back();
       for (int k = 0; k < 2; ++k) {
         const int weight = FixedWeight(strip.Weight(x, k)), coarse = std::min(weight >> 4, 127);
-        weights.coarse[k] = static_cast<uint8_t>(coarse);
-        weights.fine[k] = static_cast<uint8_t>(weight - 16 * coarse);
+        all_weights[x].coarse[k] = static_cast<uint8_t>(coarse);
+        all_weights[x].fine[k] = static_cast<uint8_t>(weight - 16 * coarse);
       }
     }
     if (strip.channels >= kResults) return;
     windows_ = Windows(strip, kResults, kWindow);
     tables_.resize(windows_.starts.size());
-    windows_.ForEachPair(
-        strip, [&](int64_t window, int64_t lane, int64_t x, auto, int64_t left, int64_t right) {
-          Table& table = tables_[window];
-          const Weights weights = weights_[x];
-          for (int64_t c = 0, i = 2 * lane, channels = strip.channels; c < channels; ++c, i += 2) {
-            table.indices[i] = static_cast<uint8_t>(left + c);
-            table.indices[i + 1] = static_cast<uint8_t>(right + c);
-            std::memcpy(table.coarse + i, weights.coarse, 2);
-            std::memcpy(table.fine + i, weights.fine, 2);
-          }
-        });
+    int64_t x = 0;
+    for (size_t window = 0; window < tables_.size(); ++window) {
+      Table& table = tables_[window];
+      const int64_t start = windows_.starts[window], end = 2 * windows_.sizes[window];
+      for (int64_t i = 0; i < end; i += 2 * strip.channels, ++x) {
+        const int64_t taps = (strip.Offset(x, 0) - start) | (strip.Offset(x, 1) - start) << 8;
+        const Weights weights = all_weights[x];
+        WritePairs(static_cast<uint16_t>(taps), 0x0101, strip.channels, table.indices, i);
+        WritePairs(std::bit_cast<uint16_t>(weights.coarse), 0, strip.channels, table.coarse, i);
+        WritePairs(std::bit_cast<uint16_t>(weights.fine), 0, strip.channels, table.fine, i);
+      }
+    }
   }
 
   void operator()(const uint8_t* HWY_RESTRICT source, int16_t* HWY_RESTRICT result) const {
@@ -132,6 +135,18 @@ class FixedColumns {
   struct alignas(kByteLanes) Table {
     uint8_t indices[2 * kResults], coarse[2 * kResults], fine[2 * kResults];
   };
+
+  // Writes `count` pairs of bytes from `bytes[at]` on, each `step` above the last. Up to four take
+  // one store, whose surplus lands in lanes that are written later or not used.
+  static HWY_INLINE void WritePairs(uint16_t pair, uint16_t step, int64_t count, uint8_t* bytes,
+                                    int64_t at) {
+    if (HWY_LIKELY(count <= 4 && at + 8 <= 2 * kResults)) {
+      const uint64_t four = pair * 0x0001000100010001u + step * 0x0003000200010000u;
+      std::memcpy(bytes + at, &four, sizeof four);
+      return;
+    }
+    for (int64_t c = 0; c < count; ++c, pair += step) std::memcpy(bytes + at + 2 * c, &pair, 2);
+  }
 
   void BlendWide(const uint8_t* HWY_RESTRICT source, int16_t* HWY_RESTRICT result) const {
     const Words d;

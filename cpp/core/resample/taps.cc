@@ -10,33 +10,40 @@ double Scale(int64_t source_size, int64_t size) {
   return 1 / (static_cast<double>(size) / static_cast<double>(source_size));
 }
 
+// Sides are within kMaxSampledSide. With 32 bits, loops over positions can be vectorised.
 struct Position {
-  int64_t pixel;
+  int32_t pixel;
   float fraction;
 };
 
 // Without SSE4, std::floor is a call.
 Position Split(float position) {
-  auto pixel = static_cast<int64_t>(position);
+  auto pixel = static_cast<int32_t>(position);
   pixel -= static_cast<float>(pixel) > position;
   return {pixel, position - static_cast<float>(pixel)};
 }
 
-Position Centre(int64_t d, double scale) {
+Position Centre(int32_t d, double scale) {
   return Split(static_cast<float>((static_cast<double>(d) + 0.5) * scale - 0.5));
 }
 
 template <class Locate>
 Taps TwoTaps(int64_t source_size, int64_t size, Axis axis, const Locate& locate) {
   Taps taps(source_size, size, 2);
-  for (int64_t d = 0; d < size; ++d) {
-    auto [pixel, t] = locate(d);
-    // OpenCV blends an edge row with itself, but not an edge column; the two round differently.
-    if (axis == Axis::kColumns && (pixel < 0 || pixel >= taps.last_source)) t = 0;
+  for (int32_t d = 0; d < static_cast<int32_t>(size); ++d) {
+    const auto [pixel, t] = locate(d);
     taps.first[d] = pixel;
     taps.weights[2 * d] = 1 - t;
     taps.weights[2 * d + 1] = t;
   }
+  if (axis == Axis::kRows) return taps;
+  // OpenCV blends an edge row with itself, but not an edge column; the two round differently.
+  const auto unblend = [&](int64_t d) {
+    taps.weights[2 * d] = 1;
+    taps.weights[2 * d + 1] = 0;
+  };
+  for (int64_t d = 0; d < size && taps.first[d] < 0; ++d) unblend(d);
+  for (int64_t d = size - 1; d >= 0 && taps.first[d] >= taps.last_source; --d) unblend(d);
   return taps;
 }
 
@@ -54,7 +61,7 @@ Taps NearestTaps(int64_t source_size, int64_t size) {
 
 Taps LinearTaps(int64_t source_size, int64_t size, Axis axis) {
   const double scale = Scale(source_size, size);
-  return TwoTaps(source_size, size, axis, [=](int64_t d) { return Centre(d, scale); });
+  return TwoTaps(source_size, size, axis, [=](int32_t d) { return Centre(d, scale); });
 }
 
 Taps CubicTaps(int64_t source_size, int64_t size) {
@@ -106,7 +113,7 @@ Taps CoverageTaps(int64_t source_size, int64_t size, Axis axis) {
     const auto pixel = static_cast<int64_t>(static_cast<double>(d) * scale);
     const auto t =
         static_cast<float>(static_cast<double>(d + 1) - static_cast<double>(pixel + 1) * growth);
-    return Position{pixel, t <= 0 ? 0 : Split(t).fraction};
+    return Position{static_cast<int32_t>(pixel), t <= 0 ? 0 : Split(t).fraction};
   });
 }
 
