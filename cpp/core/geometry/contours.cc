@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <functional>
+#include <numeric>
 #include <vector>
 
 #include "core/error.h"
@@ -59,6 +61,9 @@ struct Runs {
   void Read(std::span<const uint64_t> row) {
     int32_t* edge = edges.data();
     uint64_t carry = 0;
+    count = 0;
+    // Most rows of a page are blank, and this test is vectorised.
+    if (std::reduce(row.begin(), row.end(), uint64_t{0}, std::bit_or()) == 0) return;
     for (size_t i = 0; i < row.size(); ++i) {
       for (uint64_t changes = row[i] ^ (row[i] << 1 | carry); changes; changes &= changes - 1) {
         *edge++ = static_cast<int32_t>(64 * i) + std::countr_zero(changes);

@@ -74,7 +74,7 @@ int64_t TotalBytes(std::span<const Crop> crops) {
 void CutCrops(const ColourImage<const uint8_t>& image, std::span<const Crop> crops, uint8_t* data,
               const Threads& threads) {
   if (crops.empty()) return;
-  threads.For(TotalBytes(crops), 0.1, [&](int64_t begin, int64_t end) {
+  threads.For(TotalBytes(crops), 0.25, [&](int64_t begin, int64_t end) {
     auto crop = std::ranges::upper_bound(crops, begin, {}, &Crop::offset) - 1;
     for (; crop != crops.end() && crop->offset < end; ++crop) {
       const auto row = [&](int64_t byte) {
