@@ -2,13 +2,13 @@
 
 import gc
 import statistics
-import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import ortops
+from ortops._timing import seconds_per_call
 from ortops.cases import Case
 from ortops.cases.running import assert_same, build_model
 
@@ -42,20 +42,6 @@ def session_call(case: Case) -> Contender:
     return partial(ortops.InferenceSession(built.model).run, None, built.feeds)
 
 
-def _seconds_per_call(contender: Contender, seconds: float) -> float:
-    # Thread pools spin after their work; without the pause, one's would slow the next contender.
-    time.sleep(0.06)
-    start = time.perf_counter()
-    contender()
-    if (first := time.perf_counter() - start) > 1:
-        return first  # Too long for warming up to matter.
-    calls, start = 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < seconds:
-        contender()
-        calls += 1
-    return elapsed / calls
-
-
 def measure(
     workload: Workload, rounds: int, seconds: float = 0.08
 ) -> tuple[float, dict[str, float]]:
@@ -65,7 +51,7 @@ def measure(
     contenders = [workload.ours, *workload.peers.values()]
     gc.collect()
     gc.freeze()  # Otherwise collections would walk TensorFlow's modules in anyone's time.
-    timings = [[_seconds_per_call(c, seconds) for c in contenders] for _ in range(rounds)]
+    timings = [[seconds_per_call(c, seconds) for c in contenders] for _ in range(rounds)]
     gc.unfreeze()
     ours, *peers = map(statistics.median, zip(*timings, strict=True))
     return ours, dict(zip(workload.peers, peers, strict=True))

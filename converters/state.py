@@ -1,6 +1,7 @@
 """Runs a model's set-up in TensorFlow, and reads its variables and tables."""
 
 import itertools
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -23,6 +24,15 @@ STATE_OPS = (*_VARIABLES, *_TABLES, "MutableHashTableOfTensorsV2")
 
 #: A node's function, or "" for the main graph, and its name.
 Place = tuple[str, str]
+
+
+def complaint(error: Exception) -> str:
+    """TensorFlow's message, without the stacks and node names around it."""
+    message = getattr(error, "message", str(error)).partition("\n\nOriginal stack trace")[0]
+    if missing := re.search(r"(?:Op type not registered|registered to support Op) '(\w+)", message):
+        return f"it has no kernel for {missing[1]}"
+    lines = [line.strip() for line in message.splitlines() if line.strip() and "[[" not in line]
+    return re.sub(r"{{.*?}} ", "", lines[-1] if lines else message)
 
 
 def _pruned(source: Source, references: Iterable[str]) -> Any:
@@ -97,10 +107,8 @@ def read_state(source: Source, nodes: Iterable[NodeDef]) -> dict[Place, Array | 
             readers = {at: _reader(session.graph, at[0], node) for at, node in found.items()}
             contents = session.run(readers)
     except tf.errors.OpError as error:
-        cause = error.message.partition("\n\nOriginal stack trace")[0].strip().splitlines()
         raise ConversionError(
-            "the model's variables and tables cannot be read: "
-            + next((line for line in reversed(cause) if "[[" not in line), "").strip()
+            f"the model's variables and tables cannot be read: {complaint(error)}"
         ) from None
     arrays = {
         at: [np.asarray(part, object if isinstance(part, bytes) else None) for part in parts]

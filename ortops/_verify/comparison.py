@@ -1,8 +1,7 @@
 """Runs both models on the same batches, and keeps account of how they differ."""
 
 import statistics
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,10 +10,12 @@ import tensorflow as tf
 
 from ortops._batch.runtime import REFUSALS, reason, reason_for_one
 from ortops._session import InferenceSession
+from ortops._timing import seconds_per_call
+from ortops.converters.state import complaint
 from ortops.schemas.nodes import Array
 
 from .batches import Batch
-from .original import Original, complaint
+from .original import Original
 
 _MOST_DOUBTFUL = 256
 _ROUNDS = 5
@@ -52,17 +53,6 @@ class Difference:
             self.mismatch = (
                 f"{place}, at {list(at)}: TensorFlow gives {theirs[at]!s}, ortops {ours[at]!s}"
             )
-
-
-def _seconds_per_call(call: Callable[[], object]) -> float:
-    # The other's threads spin for a while after their work.
-    time.sleep(_SECONDS_PER_ROUND)
-    call()
-    calls, start = 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < _SECONDS_PER_ROUND:
-        call()
-        calls += 1
-    return elapsed / calls
 
 
 @dataclass
@@ -150,7 +140,7 @@ class Comparison:
         """The median time of a run in ortops and in TensorFlow, over alternating rounds."""
         calls = partial(self._session.run, None), self._original.run
         rounds = [
-            [_seconds_per_call(partial(call, batch.feeds)) for call in calls]
+            [seconds_per_call(partial(call, batch.feeds), _SECONDS_PER_ROUND) for call in calls]
             for _ in range(_ROUNDS)
         ]
         ours, theirs = map(statistics.median, zip(*rounds, strict=True))

@@ -1,7 +1,6 @@
 """The SavedModel, running in TensorFlow."""
 
 import importlib
-import re
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,17 +11,8 @@ from tensorflow.core.protobuf import config_pb2
 from tensorflow.python.framework import op_def_registry
 
 from ortops.converters.sources import open_model
-from ortops.converters.state import open_session
+from ortops.converters.state import complaint, open_session
 from ortops.schemas.nodes import Array
-
-
-def complaint(error: Exception) -> str:
-    """TensorFlow's message, without the stacks and node names around it."""
-    message = getattr(error, "message", str(error)).partition("\n\nOriginal stack trace")[0]
-    if missing := re.search(r"(?:Op type not registered|registered to support Op) '(\w+)", message):
-        return f"it has no kernel for {missing[1]}"
-    lines = [line.strip() for line in message.splitlines() if line.strip() and "[[" not in line]
-    return re.sub(r"{{.*?}} ", "", lines[-1] if lines else message)
 
 
 class Original:
