@@ -76,7 +76,7 @@ def _lacks_types(model: ModelProto, of_inputs: bool) -> bool:
 
 @contextmanager
 def _without_memory_patterns(options: onnxruntime.SessionOptions) -> Iterator[None]:
-    """The runtime keeps a pattern for every input size for ever, and packed strings have any size."""
+    """The runtime keeps a pattern for each input size for ever, and packed data has any size."""
     before, options.enable_mem_pattern = options.enable_mem_pattern, False
     try:
         yield
@@ -142,6 +142,10 @@ class InferenceSession:
         self._run: Callable[..., list[Any]] = (
             python_nodes.wrap(self._session.run) if in_python else self._session.run
         )
+        self._feed_names = {x.name for x in self._session.get_inputs()}
+        # With every input fed and no other provider to fall back from, the checks in the runtime's
+        # Python wrapper have nothing to find, and they are a tenth of a small run.
+        self._run_complete = self._run if in_python or providers else self._session._sess.run
         self._describe(input_names, output_shapes)
 
     def _pack_strings(self, model: ModelProto) -> None:
@@ -200,10 +204,11 @@ class InferenceSession:
             elif strings.parts[0] not in feeds:
                 raise ValueError(f"input {name} is missing; got {list(input_feed)}")
         names = output_names or self._output_names
+        run = self._run_complete if feeds.keys() == self._feed_names else self._run
         if not (parts := self._parts):
-            return self._run(names, feeds, run_options)
+            return run(names, feeds, run_options)
         fetched = [part for name in names for part in parts.get(name, (name,))]
-        results = iter(self._run(fetched, feeds, run_options))
+        results = iter(run(fetched, feeds, run_options))
         return [
             _strings.unpack(next(results), next(results), next(results), terminated=True)
             if len(parts.get(name, ())) == 3

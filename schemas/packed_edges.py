@@ -12,11 +12,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from .declaration import DOMAIN, OPSET, TYPE_CODES
-from .graphs import all_nodes, shape_of, used_names
+from .example.features import PARSERS
+from .graphs import all_graphs, all_nodes, shape_of, used_names
 from .shapes import Dim, Shape, add, multiply
 
 if TYPE_CHECKING:
-    from onnx import GraphProto, ModelProto, NodeProto, ValueInfoProto
+    from onnx import AttributeProto, GraphProto, ModelProto, NodeProto, ValueInfoProto
 
 METADATA_KEY = "ai.ortops.packed_inputs"
 #: Added to an output that has an input's key. ONNX has one namespace, where a signature has two.
@@ -90,9 +91,7 @@ def import_domain(model: ModelProto, domain: str = DOMAIN, version: int = OPSET)
 
 
 def _set_packed_shape(node: NodeProto, shape: Sequence[Dim]) -> None:
-    found = next((a for a in node.attribute if a.name == "packed_shape"), None)
-    attribute = found or node.attribute.add(name="packed_shape")
-    attribute.type = attribute.INTS
+    attribute = _ints_attribute(node, "packed_shape")
     attribute.ints[:] = [size if isinstance(size, int) else -1 for size in shape]
 
 
@@ -170,20 +169,42 @@ def pack_inputs(model: ModelProto, names: Collection[str]) -> None:
     _record(model, listed + added)
 
 
+def _ints_attribute(node: NodeProto, name: str) -> AttributeProto:
+    found = next((a for a in node.attribute if a.name == name), None)
+    attribute = found or node.attribute.add(name=name)
+    attribute.type = attribute.INTS
+    return attribute
+
+
+def _parsers_of_unread_outputs(graph: GraphProto) -> dict[str, NodeProto]:
+    parsers = [node for node in graph.node if node.op_type in PARSERS and node.domain == DOMAIN]
+    read = {name for node in all_nodes(graph) for name in node.input}
+    read |= {y.name for nested in all_graphs(graph) if nested is not graph for y in nested.output}
+    return {name: node for node in parsers for name in node.output if name not in read}
+
+
 def pack_outputs(model: ModelProto) -> dict[str, list[str]]:
     """Replaces each string output by its terminated data, offsets and shape, and names those."""
     graph, parts = model.graph, {}
+    parsers = _parsers_of_unread_outputs(graph) if any(map(is_string, graph.output)) else {}
     for position in reversed(range(len(graph.output))):
-        if is_string(graph.output[position]):
-            import_domain(model)
-            graph.value_info.append(graph.output.pop(position))
-            name = graph.value_info[-1].name
-            parts[name] = part_names(f"{name}.packed")
+        if not is_string(graph.output[position]):
+            continue
+        import_domain(model)
+        value = graph.output.pop(position)
+        names = parts[value.name] = part_names(f"{value.name}.packed")
+        if parser := parsers.get(value.name):
+            index = list(parser.output).index(value.name)
+            _ints_attribute(parser, "packed_outputs").ints.append(index)
+            parser.output[index] = names[0]
+            parser.output.extend(names[1:])
+        else:
+            graph.value_info.append(value)
             node = graph.node.add(
-                op_type="PackStrings", domain=DOMAIN, input=[name], output=parts[name]
+                op_type="PackStrings", domain=DOMAIN, input=[value.name], output=names
             )
             terminated = node.attribute.add(name="terminated", i=1)
             terminated.type = terminated.INT
-            for part, dtype in zip(parts[name], ("uint8", "int64", "int64"), strict=True):
-                declare_vector(graph.output.add(), part, dtype, None)
+        for part, dtype in zip(names, ("uint8", "int64", "int64"), strict=True):
+            declare_vector(graph.output.add(), part, dtype, None)
     return parts

@@ -45,7 +45,9 @@ def parser_call(node: Node) -> ParserCall:
             arrays = [value.require_constant(attr.name) for value in inputs[attr.name]]
             attrs[attr.name] = tuple(item for array in arrays for item in array.ravel().tolist())
         else:
-            attrs[attr.name] = tuple(node.attrs[_TENSORFLOW_NAMES.get(attr.name, attr.name)])
+            attrs[attr.name] = tuple(
+                node.attrs.get(_TENSORFLOW_NAMES.get(attr.name, attr.name), ())
+            )
         if None in attrs[attr.name]:
             raise Unsupported(f"the ranks in {attr.name} must be known")
     if node.op == "ParseSequenceExampleV2":

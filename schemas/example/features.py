@@ -125,3 +125,16 @@ def outputs_of(features: Sequence[Feature]) -> list[tuple[Feature, str]]:
     """The feature and the part that each output of the node holds."""
     parts = [(feature, part) for feature in features for part in feature.outputs]
     return sorted(parts, key=lambda pair: pair[0].outputs[pair[1]])
+
+
+def packed_outputs_of(features: Sequence[Feature], attrs: Attrs) -> Sequence[int]:
+    """The attribute `packed_outputs`, checked."""
+    unused = {feature.outputs["values"] for feature in features if feature.dtype == "string"}
+    packed: Sequence[int] = attrs.get("packed_outputs", ())
+    for index in packed:
+        if index not in unused:
+            raise OpError(
+                f"attribute packed_outputs must name distinct string outputs, got {index}"
+            )
+        unused.remove(index)
+    return packed

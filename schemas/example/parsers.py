@@ -1,11 +1,17 @@
-from functools import partial
-
-from .. import INDICES, Attr, Call, Dim, Input, Limit, Op, Output, Shape, add
-from .features import SEQUENCE_PARSERS, Feature, features_of, outputs_of
+from .. import INDICES, Attr, Call, Dim, Info, Input, Limit, Op, Output, Shape, add
+from .features import SEQUENCE_PARSERS, Feature, features_of, outputs_of, packed_outputs_of
 
 _VALUE_TYPES = ("float32", "int64", "string")
 
 RECORD_BYTES = Limit("max_record_bytes", 2**31 - 1, "Bytes in one record, as in protobuf.")
+
+_PACKED_OUTPUTS = Attr(
+    "packed_outputs",
+    "ints",
+    "String outputs to give as PackStrings does with `terminated`, without making a string tensor. "
+    "The data takes the output's place. The offsets and shape of each follow all other outputs.",
+    default=(),
+)
 
 _FEATURES_DOC = """
     Values are float32, int64 or bytes, and a list of another kind than declared is an error.
@@ -53,19 +59,21 @@ def _shape(feature: Feature, part: str, batch: tuple[Dim, ...] | None) -> Shape:
     return (None,)
 
 
-def _shapes(name: str, call: Call) -> list[Shape]:
-    batch = call["serialized"].shape
+def _outputs(name: str, call: Call) -> list[Info]:
+    batch, features = call["serialized"].shape, features_of(name, call.attrs)
     # For one record, TensorFlow's Example parser gives empty splits; the other gives a scalar.
     unbatched = batch == () and name not in SEQUENCE_PARSERS
-    return [
-        (0,) if part == "splits" and unbatched else _shape(feature, part, batch)
-        for feature, part in outputs_of(features_of(name, call.attrs))
+    outputs = [
+        Info(
+            feature.output_type(part),
+            (0,) if part == "splits" and unbatched else _shape(feature, part, batch),
+        )
+        for feature, part in outputs_of(features)
     ]
-
-
-def _types(name: str, call: Call) -> list[str]:
-    outputs = outputs_of(features_of(name, call.attrs))
-    return [feature.output_type(part) for feature, part in outputs]
+    for index in packed_outputs_of(features, call.attrs):
+        outputs[index] = Info("uint8", (None,))
+        outputs += [Info("int64", (None,))] * 2
+    return outputs
 
 
 def _attrs(prefix: str, things: str, ragged: bool) -> list[Attr]:
@@ -119,10 +127,10 @@ def _parser(name: str, summary: str, rank: int | tuple[int, ...], outputs: str) 
             Input("dense_defaults", "Values", "One for each dense feature.", variadic=True),
         ),
         outputs=(Output("outputs", "Parsed", outputs, variadic=True),),
-        types={"Values": _VALUE_TYPES, "Parsed": (*_VALUE_TYPES, "int32")},
-        attrs=tuple(attrs),
-        shapes=partial(_shapes, name),
-        variadic_types=partial(_types, name),
+        types={"Values": _VALUE_TYPES, "Parsed": (*_VALUE_TYPES, "int32", "uint8")},
+        attrs=(*attrs, _PACKED_OUTPUTS),
+        shapes=lambda call: [output.shape for output in _outputs(name, call)],
+        variadic_types=lambda call: [output.dtype for output in _outputs(name, call)],
         equals="TensorFlow 2.22",
         limits=(RECORD_BYTES,),
     )

@@ -96,3 +96,12 @@ def test_keys_must_be_constant():
     function = tf.function(lambda x, key: _parse_with(x, key, 0.0), [BATCH, SCALAR])
     with pytest.raises(ValueError, match=r"ParseExample.*dense_keys must be constant"):
         ortops.convert(function)
+
+
+def test_strings_that_are_returned_and_also_read():
+    def parse(serialized):
+        specs = {key: tf.io.FixedLenSequenceFeature([], tf.string, True) for key in ("tags", "b")}
+        parsed = tf.io.parse_example(serialized, specs)
+        return parsed["tags"], parsed["b"], tf.reshape(parsed["tags"], [-1])
+
+    assert_converts(parse, [BATCH], [[RECORD, example(b=texts(b"x"))]], [[]], backends=BOTH)

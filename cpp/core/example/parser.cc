@@ -118,7 +118,7 @@ void Parser::Parse(const Strings& records, const Strings* names, std::span<const
   }
   threads.ForEach(std::ssize(chunks),
                   [&](int64_t i) { ChunkReader(*this, padded, columns, chunks[i]).Read(names); });
-  if (all_fixed) return;
+  if (all_fixed) return results.Finish();
 
   for (size_t i = 0; i < columns.size(); ++i) {
     if (features_[i].is_fixed()) continue;
@@ -126,6 +126,7 @@ void Parser::Parse(const Strings& records, const Strings* names, std::span<const
   }
   threads.ForEach(std::ssize(chunks),
                   [&](int64_t i) { WriteChunk(chunks[i], columns, batch.rank() == 1); });
+  results.Finish();
   for (Chunk& chunk : chunks | std::views::reverse) item_pool_.Give(std::move(chunk.items));
 }
 

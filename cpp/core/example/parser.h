@@ -61,6 +61,8 @@ class Results {
   virtual void* Allocate(size_t output, const Shape& shape) = 0;
   // Strings start empty. Threads may set different elements at once.
   virtual void SetString(size_t output, int64_t index, std::string_view text) = 0;
+  // Called last. The texts that were set last until it returns.
+  virtual void Finish() = 0;
 
  protected:
   ~Results() = default;

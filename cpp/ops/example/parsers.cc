@@ -7,6 +7,7 @@
 #include "generated/ParseSequenceExampleV2.h"
 #include "generated/ParseSingleExample.h"
 #include "generated/ParseSingleSequenceExample.h"
+#include "ops/example/node_results.h"
 
 namespace ortops {
 namespace {
@@ -17,6 +18,7 @@ using example::Layout;
 using example::Message;
 
 using Keys = std::span<const std::string>;
+using Indices = std::span<const int64_t>;
 using Types = std::span<const DType>;
 
 // Collects features in the order of their outputs, and numbers those.
@@ -75,7 +77,7 @@ class Plan {
     return *this;
   }
 
-  std::shared_ptr<const example::Parser> Finish(const Node& node) {
+  std::shared_ptr<const example::Parser> Finish(const Node& node, Indices packed_outputs) {
     auto parser = std::make_shared<const example::Parser>(message_, std::move(features_));
     constexpr size_t kFirstDefault = 3;
     Types defaults = node.input_types().subspan(kFirstDefault);
@@ -87,6 +89,13 @@ class Plan {
       Require(defaults[0] == output_types_[feature.outputs.values], "the default of ", feature,
               " must be ", feature.kind, ", got ", defaults[0]);
       defaults = defaults.subspan(1);
+    }
+    const int64_t count = std::ssize(output_types_);
+    for (const int64_t index : packed_outputs) {
+      Require(index >= 0 && index < count && output_types_[index] == DType::kString,
+              "attribute packed_outputs must name distinct string outputs, got ", index);
+      output_types_[index] = DType::kUint8;
+      output_types_.insert(output_types_.end(), 2, DType::kInt64);
     }
     node.RequireOutputTypes(output_types_);
     return parser;
@@ -127,30 +136,8 @@ class Plan {
   std::vector<DType> output_types_;
 };
 
-class NodeResults final : public example::Results {
- public:
-  explicit NodeResults(const OutputList& outputs)
-      : outputs_(outputs), strings_(outputs.size(), StringWriter(nullptr)) {}
-
-  void* Allocate(size_t index, const Shape& shape) override {
-    const Output output = outputs_[index];
-    if (output.dtype() != DType::kString) return output.AllocateBytes(output.dtype(), shape).data();
-    strings_[index] = output.AllocateStrings(shape);
-    return nullptr;
-  }
-
-  void SetString(size_t output, int64_t index, std::string_view text) override {
-    strings_[output].Set(index, text);
-  }
-
- private:
-  const OutputList& outputs_;
-  std::vector<StringWriter> strings_;
-};
-
 void Run(const example::Parser& parser, const Strings& records, const Tensor& names,
-         std::span<const Tensor> default_tensors, const OutputList& outputs,
-         const Threads& threads) {
+         std::span<const Tensor> default_tensors, NodeResults results, const Threads& threads) {
   Require(names.size() == 0 || names.size() == records.size(),
           "names must be empty or one for each of the ", records.size(), " records, got ",
           names.size());
@@ -165,15 +152,15 @@ void Run(const example::Parser& parser, const Strings& records, const Tensor& na
     defaults.push_back({&tensor.shape(), is_string ? static_cast<const void*>(strings_of(tensor))
                                                    : tensor.bytes().data()});
   }
-  NodeResults results(outputs);
   parser.Parse(records, strings_of(names), defaults, results, threads);
 }
 
 template <class Op>
-Op::Kernel KernelOf(Plan& plan, const Node& node) {
-  return [parser = plan.Finish(node)](const Op::Inputs& in, const Op::Outputs& out,
-                                      const Threads& threads) {
-    Run(*parser, in.serialized, in.names, in.dense_defaults, out.outputs, threads);
+Op::Kernel KernelOf(Plan& plan, const std::vector<int64_t>& packed, const Node& node) {
+  return [parser = plan.Finish(node, packed), packed](const Op::Inputs& in, const Op::Outputs& out,
+                                                      const Threads& threads) {
+    Run(*parser, in.serialized, in.names, in.dense_defaults, NodeResults(out.outputs, packed),
+        threads);
   };
 }
 
@@ -184,7 +171,7 @@ Op::Kernel LoadExampleParser(const typename Op::Attrs& a, const Node& node) {
   if constexpr (std::is_same_v<Op, ParseExampleV2>) {
     plan.Ragged(a.ragged_keys, a.ragged_value_types, a.ragged_split_types);
   }
-  return KernelOf<Op>(plan, node);
+  return KernelOf<Op>(plan, a.packed_outputs, node);
 }
 
 template <class Op>
@@ -203,7 +190,7 @@ Op::Kernel LoadSequenceParser(const typename Op::Attrs& a, const Node& node, Mes
     plan.Ragged(a.feature_list_ragged_keys, a.feature_list_ragged_value_types,
                 a.feature_list_ragged_split_types);
   }
-  return KernelOf<Op>(plan, node);
+  return KernelOf<Op>(plan, a.packed_outputs, node);
 }
 
 }  // namespace

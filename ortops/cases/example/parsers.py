@@ -86,6 +86,26 @@ def _feature_cases(op: Op) -> Iterator[Case]:
     yield case("no_kind", [example(ids=b"")], _IDS)
 
 
+def _packing_cases(op: Op) -> Iterator[Case]:
+    words = Spec("w", "dense", "string", (2,), [b"", b"x" * 40])
+    plain = _case(op, "", [b"", example(w=texts(b"a\0", b"bc"))], words)
+    batched = plain.inputs[0].ndim
+    items = [b"", b"x" * 40] * batched + [b"a\0", b"bc"]
+    outputs = [
+        np.frombuffer(b"\0".join(items) + b"\0", np.uint8),
+        np.cumsum([0, *(len(item) + 1 for item in items)]),
+        np.array([2] * (batched + 1)),
+    ]
+
+    def packing(name: str, *indices: int, **result: Any) -> Case:
+        attrs = {**plain.attrs, "packed_outputs": indices}
+        return replace(plain, name=name, attrs=attrs, differs="TensorFlow does not pack", **result)
+
+    yield packing("packed_output", 0, outputs=outputs)
+    yield packing("packed_twice", 0, 0, error="must name distinct string outputs, got 0")
+    yield packing("packed_out_of_range", -1, error="must name distinct string outputs, got -1")
+
+
 def _encoding_cases(op: Op) -> Iterator[Case]:
     def pair(name: str, record: bytes, **result: Any) -> Case:
         """A record that holds the values 1 and 2."""
@@ -215,7 +235,7 @@ def _sequence_cases(op: Op) -> Iterator[Case]:
 
 def _suite(op: Op) -> Suite:
     own = _sequence_cases if op.name in SEQUENCE_PARSERS else _example_cases
-    groups = (_feature_cases, own, _encoding_cases, _refusals)
+    groups = (_feature_cases, own, _packing_cases, _encoding_cases, _refusals)
     return Suite(
         op,
         parser_oracle(op),

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from ortops.python_ops import Array, OpError, check_output_size, implements, quoted, require
+from ortops.python_ops.packing.packed_strings import pack_strings
 from ortops.schemas import builtin_ops
 from ortops.schemas.example.features import (
     PARSERS,
     SEQUENCE_PARSERS,
     Feature,
     features_of,
+    packed_outputs_of,
 )
 from ortops.schemas.nodes import numpy_type, type_of
 
@@ -94,6 +96,7 @@ def parse(
 ) -> list[Array]:
     features, batch = features_of(op_name, attrs), serialized.shape
     _check_defaults(features, defaults)
+    packed_outputs = packed_outputs_of(features, attrs)
     require(
         names.size in (0, serialized.size),
         f"names must be empty or one for each of the {serialized.size} records, got {names.size}",
@@ -121,7 +124,11 @@ def parse(
         else:
             parts = _dense(feature, rows, batch, defaults)
         results |= {index: parts[part] for part, index in feature.outputs.items()}
-    return [results[index] for index in range(len(results))]
+    outputs = [results[index] for index in range(len(results))]
+    for index in packed_outputs:
+        outputs[index], offsets, shape = pack_strings(outputs[index], terminated=True)
+        outputs += [offsets, shape.astype(np.int64)]
+    return outputs
 
 
 for _name in PARSERS:
