@@ -63,11 +63,12 @@ def characters_of(recogniser: onnx.ModelProto, path: Path | None) -> list[str]:
     listed = {entry.key: entry.value for entry in recogniser.metadata_props}.get("character")
     if path:
         listed = path.read_text(encoding="utf-8-sig")
-    if not listed:
+    if listed is None:
         raise ValueError(
             "the recogniser has no `character` metadata; name a file with --characters"
         )
-    characters = listed.removesuffix("\n").split("\n")
+    # Only ASCII blanks are trimmed: the ideographic space is a character.
+    characters = [line.strip(" \t") or line for line in listed.rstrip(" \t\n").split("\n")]
     classes = recogniser.graph.output[0].type.tensor_type.shape.dim[-1].dim_value
     if classes > 0 and classes != len(characters) + 2:
         raise ValueError(f"the recogniser needs {classes - 2} characters, got {len(characters)}")

@@ -145,7 +145,7 @@ def run_example(module, *arguments):
 def test_commands_with_own_recogniser_and_characters(model, tmp_path):
     listed = next(entry.value for entry in model.metadata_props if entry.key == "character")
     alphabet, file, image, picture = (tmp_path / n for n in ("a.txt", "m.onnx", "i.png", "p.png"))
-    alphabet.write_text(listed.replace("e", "ə") + "\n", encoding="utf-8-sig", newline="\r\n")
+    alphabet.write_text(listed.replace("e", "ə ") + "\n \n", encoding="utf-8-sig", newline="\r\n")
     recogniser = rapidocr_file(BUNDLED["recogniser"])
     built = run_example("build", file, "--recogniser", recogniser, "--characters", alphabet)
     assert built.returncode == 0, built.stderr
