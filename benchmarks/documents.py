@@ -14,7 +14,7 @@ _ENDINGS = [" ", ", ", ". ", "'s ", "? ", " - ", " 2024 ", " (", ") "]
 _ENDING_SHARES = [0.84, 0.06, 0.05, 0.01, 0.01, 0.01, 0.01, 0.005, 0.005]
 #: Letters, the longest word, and what goes between words.
 _SCRIPTS = [
-    ("абвгдежзиклмнопрстуыя", 10, " "),  # noqa: RUF001
+    ("абвгдежзиклмнопрстуыя", 10, " "),
     ("αβγδεηθικλμνοπρστω", 9, " "),
     ("ابتجحدرسعفقكلمنهوي", 7, " "),
     ("कगजतदनपबमयरलवसहािीुेो्", 7, " "),
@@ -48,7 +48,9 @@ def _phrase(rng: np.random.Generator) -> str:
         return _english(rng, int(rng.integers(2, 9)))
     letters, longest, gap = _SCRIPTS[rng.integers(len(_SCRIPTS))]
     lengths = rng.integers(1, longest + 1, rng.integers(2, 9))
-    return "".join("".join(letters[i] for i in rng.integers(0, len(letters), n)) + gap for n in lengths)
+    return "".join(
+        "".join(letters[i] for i in rng.integers(0, len(letters), n)) + gap for n in lengths
+    )
 
 
 def _batch(document: Callable[[], str], size: int) -> Array:

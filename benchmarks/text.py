@@ -40,7 +40,10 @@ def _runners(function: Callable[..., Any], dtypes: Sequence[Any]) -> dict[str, C
 
 
 def _workload(
-    name: str, function: Callable[..., Any], draw: Callable[[], Sequence[Array]], floor: float | None = None
+    name: str,
+    function: Callable[..., Any],
+    draw: Callable[[], Sequence[Array]],
+    floor: float | None = None,
 ) -> Workload:
     @cache
     def calls() -> dict[str, list[Contender]]:
@@ -49,7 +52,9 @@ def _workload(
         session = peers.pop("ortops")
         names = [argument.name for argument in session.get_inputs()]
         return {
-            "ortops": [partial(session.run, None, dict(zip(names, x, strict=True))) for x in batches],
+            "ortops": [
+                partial(session.run, None, dict(zip(names, x, strict=True))) for x in batches
+            ],
             **{name: [partial(peer, *x) for x in batches] for name, peer in peers.items()},
         }
 
@@ -70,7 +75,12 @@ def _workloads() -> Iterator[Workload]:
     for language, documents in LANGUAGES.items():
         for size in (1, 256):
             texts, name = partial(documents, rng, size), f"{language}, batch {size}"
-            yield _workload(f"code points, {name}", _op_alone, lambda t=texts: code_points(t()), 1 if size == 1 else None)
+            yield _workload(
+                f"code points, {name}",
+                _op_alone,
+                lambda t=texts: code_points(t()),
+                1 if size == 1 else None,
+            )
             yield _workload(f"strings, {name}", _from_strings, lambda t=texts: [t()])
 
 

@@ -21,7 +21,9 @@ def _save_script_classifier(folder: Path) -> None:
     rng, module = np.random.default_rng(0), tf.Module()
     ids = tf.lookup.KeyValueTensorInitializer(_VOCABULARY, np.arange(len(_VOCABULARY)))
     module.table = tf.lookup.StaticVocabularyTable(ids, _BUCKETS)
-    module.embeddings = tf.Variable(rng.normal(size=(len(_VOCABULARY) + _BUCKETS, _WIDTH)), dtype=tf.float32)
+    module.embeddings = tf.Variable(
+        rng.normal(size=(len(_VOCABULARY) + _BUCKETS, _WIDTH)), dtype=tf.float32
+    )
     module.weights = tf.Variable(rng.normal(size=(_WIDTH, _CLASSES)), dtype=tf.float32)
 
     @tf.function(input_signature=[_TEXTS], autograph=False)
@@ -36,7 +38,9 @@ def _save_script_classifier(folder: Path) -> None:
 
 def _save_vectorizing_classifier(folder: Path) -> None:
     keras.utils.set_random_seed(0)
-    vectorize = keras.layers.TextVectorization(max_tokens=20_000, ngrams=2, output_sequence_length=128)
+    vectorize = keras.layers.TextVectorization(
+        max_tokens=20_000, ngrams=2, output_sequence_length=128
+    )
     vectorize.adapt(documents.english(np.random.default_rng(0), 2000))
     model = keras.Sequential(
         [
@@ -52,4 +56,6 @@ def _save_vectorizing_classifier(folder: Path) -> None:
 
 
 SCRIPT_CLASSIFIER = Model("text_script_tokens", _save_script_classifier, documents.mixed)
-VECTORIZING_CLASSIFIER = Model("text_vectorization", _save_vectorizing_classifier, documents.english)
+VECTORIZING_CLASSIFIER = Model(
+    "text_vectorization", _save_vectorizing_classifier, documents.english
+)

@@ -65,7 +65,19 @@ char* StringWriter::Resize(int64_t i, size_t length) const {
 }
 
 void StringWriter::Set(int64_t i, std::string_view text) const {
-  if (!text.empty()) std::memcpy(Resize(i, text.size()), text.data(), text.size());
+  const size_t size = text.size();
+  if (size == 0) return;
+  char* const to = Resize(i, size);
+  // Words vary in length at random, so overlapping copies replace most of memcpy's branches.
+  if (size < 4) {
+    for (const size_t at : {size_t{0}, size / 2, size - 1}) to[at] = text[at];
+  } else if (size <= 16) {
+    const size_t middle = size / 8 * 4;
+    for (const size_t at : {size_t{0}, middle, size - 4 - middle, size - 4})
+      std::memcpy(to + at, text.data() + at, 4);
+  } else {
+    std::memcpy(to, text.data(), size);
+  }
 }
 
 void CheckOutputSize(DType dtype, const Shape& shape) {

@@ -30,7 +30,9 @@ def in_rows(template, row_length=4096):
     """Every character in the template, many to a string."""
     starts = range(0, len(CHARACTERS), row_length)
     before, after = template.split("_")
-    return strings([before + (after + before).join(CHARACTERS[i : i + row_length]) + after for i in starts])
+    return strings(
+        [before + (after + before).join(CHARACTERS[i : i + row_length]) + after for i in starts]
+    )
 
 
 @pytest.mark.parametrize("keep_whitespace", [False, True])
@@ -68,7 +70,10 @@ def test_lower_case_of_every_character_and_of_a_sigma_after_it(template):
 def test_python_tables_agree_with_pythons_own_lower_case():
     """Which has another source than the tables, and perhaps an older Unicode."""
     for c in CHARACTERS:
-        if unicodedata.category(c) not in ("Cn", "Co") and unicodedata.category(_unicode.simple_lower_case(c)) != "Cn":
+        if (
+            unicodedata.category(c) not in ("Cn", "Co")
+            and unicodedata.category(_unicode.simple_lower_case(c)) != "Cn"
+        ):
             assert _unicode.simple_lower_case(c) == c.lower()[0]
 
 

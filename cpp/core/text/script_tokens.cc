@@ -14,6 +14,7 @@
 #include <hwy/highway.h>
 
 #include "core/text/word_masks-inl.h"
+#include "core/unicode/multibyte-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ortops::HWY_NAMESPACE {
@@ -67,40 +68,18 @@ void ClassifyCodePoints(std::span<const int32_t> code_points, uint8_t* classes) 
   for (size_t i = base; i < code_points.size(); ++i) classes[i] = table[code_points[i]];
 }
 
-// Every byte of a sequence gets the sequence's class. Returns whether all are valid.
-bool ClassifyUtf8(std::string_view utf8, Splits rows, uint8_t* classes) {
+// Every byte of a character gets the character's class.
+void ClassifyValidUtf8(std::string_view text, uint8_t* classes) {
+  std::ranges::copy(text, reinterpret_cast<char*>(classes));
+  uint64_t others = 0;
+  for (size_t i = 0; i < text.size(); i += 64) others |= ClassifyAscii(classes + i, classes + i);
+  if (!others) return;
   const unicode::Property& table = unicode::ScriptClasses();
-  const char* const text = utf8.data() + rows.front();
-  const int64_t size = rows.back() - rows.front();
-  if (size > 0) std::memcpy(classes, text, size);
-  std::vector<uint64_t> others((size + 63) / 64);
-  for (size_t word = 0; word < others.size(); ++word) {
-    others[word] = ClassifyAscii(classes + word * 64, classes + word * 64);
-  }
-  bool is_valid = true;
-  const int64_t* row_end = rows.data();
-  int64_t next = 0;
-  for (size_t word = 0; word < others.size(); ++word) {
-    for (uint64_t rest = others[word]; rest;) {
-      const int skipped = std::countr_zero(rest);
-      const int64_t first = static_cast<int64_t>(word) * 64 + skipped;
-      const int64_t stop = first + std::countr_one(rest >> skipped);
-      rest &= rest + (uint64_t{1} << skipped);
-      for (next = std::max(next, first); next < stop;) {
-        while (*row_end - rows.front() <= next) ++row_end;
-        const auto [code_point, length] =
-            unicode::ReadSequence(text + next, utf8.data() + *row_end);
-        is_valid &= code_point != unicode::kInvalid;
-        const uint8_t found =
-            code_point == unicode::kInvalid ? unicode::kCommon : table[code_point];
-        // Four stores that between them cover any length, in place of a loop.
-        classes[next] = classes[next + length / 2] = found;
-        classes[next + (length - 1) / 2] = classes[next + length - 1] = found;
-        next += length;
-      }
-    }
-  }
-  return is_valid;
+  ForEachMultibyte(text, [&](size_t i, int32_t code_point, int length) {
+    // Four stores that between them cover any length, in place of a loop.
+    classes[i] = classes[i + 1] = classes[i + length - 2] = classes[i + length - 1] =
+        table[code_point];
+  });
 }
 
 // Fills in `words`, and returns the number of units that are kept.
@@ -206,7 +185,7 @@ namespace ortops {
 namespace {
 
 HWY_EXPORT(ClassifyCodePoints);
-HWY_EXPORT(ClassifyUtf8);
+HWY_EXPORT(ClassifyValidUtf8);
 HWY_EXPORT(FindStarts);
 HWY_EXPORT(LocateTokens);
 HWY_EXPORT(CompressKept);
@@ -224,6 +203,20 @@ class Classes {
   std::unique_ptr<uint8_t[]> storage_;
 };
 
+void ClassifyAnyBytes(std::string_view text, Splits rows, uint8_t* classes) {
+  const unicode::Property& table = unicode::ScriptClasses();
+  for (size_t row = 0; row + 1 < rows.size(); ++row) {
+    const char* const end = text.data() + rows[row + 1];
+    for (const char* next = text.data() + rows[row]; next < end;) {
+      const auto [code_point, length] = unicode::ReadSequence(next, end);
+      const bool is_valid = code_point != unicode::kInvalid;
+      classes = std::fill_n(classes, length,
+                            table[is_valid ? code_point : unicode::kReplacementCharacter]);
+      next += length;
+    }
+  }
+}
+
 int64_t UnitsOf(Splits rows) { return rows.back() - rows.front(); }
 
 }  // namespace
@@ -239,7 +232,16 @@ ScriptTokens::ScriptTokens(std::span<const int32_t> code_points, Splits rows, bo
 ScriptTokens::ScriptTokens(std::string_view utf8, Splits rows, bool keep_whitespace)
     : rows_(rows), words_(UnitsOf(rows) / 64 + 2) {
   const Classes classes(UnitsOf(rows));
-  is_valid_utf8_ = HWY_DYNAMIC_DISPATCH(ClassifyUtf8)(utf8, rows, classes.data());
+  const std::string_view text = utf8.substr(rows.front(), UnitsOf(rows));
+  const auto cuts_character = [&](int64_t split) {
+    return split < rows.back() && (utf8[split] & 0xc0) == 0x80;
+  };
+  is_valid_utf8_ = unicode::IsValidUtf8(text) && std::ranges::none_of(rows, cuts_character);
+  if (is_valid_utf8_) {
+    HWY_DYNAMIC_DISPATCH(ClassifyValidUtf8)(text, classes.data());
+  } else {
+    ClassifyAnyBytes(utf8, rows, classes.data());
+  }
   kept_ = HWY_DYNAMIC_DISPATCH(FindStarts)(classes.data(), rows, keep_whitespace, words_);
 }
 

@@ -8,8 +8,10 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "core/unicode/multibyte-inl.h"
+
 HWY_BEFORE_NAMESPACE();
-namespace ortops::unicode::HWY_NAMESPACE {
+namespace ortops::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -38,17 +40,36 @@ bool LowerBytes(std::string_view text, char* lowered) {
   return body && tail;
 }
 
-}  // namespace ortops::unicode::HWY_NAMESPACE
+// Lowers the characters beyond ASCII where they are. False if one changes its length, or is a
+// sigma.
+bool LowerInPlace(std::string_view valid_utf8, char* lowered) {
+  const unicode::LowerCase& lower_case = unicode::LowerCases();
+  bool is_done = true;
+  ForEachMultibyte(valid_utf8, [&](size_t position, int32_t code_point, int length) {
+    const int32_t lower = lower_case[code_point];
+    if (lower == code_point) return;
+    char bytes[4];
+    is_done &= unicode::WriteSequence(lower, bytes) - bytes == length &&
+               code_point != unicode::kCapitalSigma;
+    if (is_done) std::memcpy(lowered + position, bytes, length);
+  });
+  return is_done;
+}
+
+}  // namespace ortops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
+namespace ortops {
+HWY_EXPORT(LowerBytes);
+HWY_EXPORT(LowerInPlace);
+}  // namespace ortops
+
 namespace ortops::unicode {
 namespace {
 
-HWY_EXPORT(LowerBytes);
-
 constexpr int32_t kCapitalIWithDot = 0x130, kCombiningDot = 0x307;
-constexpr int32_t kCapitalSigma = 0x3a3, kFinalSigma = 0x3c2;
+constexpr int32_t kFinalSigma = 0x3c2;
 
 bool IsCasedAhead(const char* next, const char* end) {
   while (next < end) {
@@ -69,7 +90,11 @@ bool LowerAscii(std::string_view text, char* lowered) {
 std::string_view LowerUtf8(std::string_view text, std::string& scratch) {
   // An invalid byte grows the most: to the three of U+FFFD.
   if (scratch.size() < 3 * text.size()) scratch.resize(3 * text.size());
-  if (LowerAscii(text, scratch.data())) return {scratch.data(), text.size()};
+  if (LowerAscii(text, scratch.data()) ||
+      (IsValidUtf8(text) && HWY_DYNAMIC_DISPATCH(LowerInPlace)(text, scratch.data()))) {
+    return {scratch.data(), text.size()};
+  }
+  const LowerCase& lower_case = LowerCases();
   const Property& contexts = CaseContexts();
   const char* const end = text.data() + text.size();
   char* written = scratch.data();
@@ -80,7 +105,7 @@ std::string_view LowerUtf8(std::string_view text, std::string& scratch) {
     if (code_point == kCapitalSigma && is_after_cased && !IsCasedAhead(next, end)) {
       written = WriteSequence(kFinalSigma, written);
     } else {
-      written = WriteSequence(code_point == kInvalid ? kInvalid : ToLowerCase(code_point), written);
+      written = WriteSequence(code_point == kInvalid ? kInvalid : lower_case[code_point], written);
       if (code_point == kCapitalIWithDot) written = WriteSequence(kCombiningDot, written);
     }
     const uint8_t context = contexts[code_point];

@@ -30,9 +30,9 @@ const Property& CaseContexts() {
   return property;
 }
 
-int32_t ToLowerCase(int32_t code_point) {
-  static const Property distance_indices(kLowerCaseSteps);
-  return code_point + kLowerCaseDistances[distance_indices[code_point]];
+const LowerCase& LowerCases() {
+  static const LowerCase mapping{Property(kLowerCaseSteps), kLowerCaseDistances};
+  return mapping;
 }
 
 }  // namespace ortops::unicode

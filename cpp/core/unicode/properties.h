@@ -25,7 +25,7 @@ class Property {
   // The first two planes hold all but rare ideographs, tags and private use.
   static constexpr uint32_t kDirect = 0x20000;
 
-  uint8_t Search(int32_t code_point) const;
+  [[gnu::pure]] uint8_t Search(int32_t code_point) const;
 
   std::span<const int32_t> steps_;
   std::vector<uint8_t> direct_;
@@ -40,10 +40,19 @@ inline constexpr uint8_t kLatin = 4;
 
 // How a character counts around a sigma: as a cased letter, as nothing at all, or as neither.
 const Property& CaseContexts();
+inline constexpr int32_t kCapitalSigma = 0x3a3;
 inline constexpr uint8_t kCased = 1;
 inline constexpr uint8_t kCaseIgnorable = 2;
 
 // The simple lower-case mapping of a valid code point.
-int32_t ToLowerCase(int32_t code_point);
+struct LowerCase {
+  int32_t operator[](int32_t code_point) const {
+    return code_point + distances[indices[code_point]];
+  }
+
+  Property indices;
+  const int32_t* distances;
+};
+const LowerCase& LowerCases();
 
 }  // namespace ortops::unicode

@@ -118,12 +118,16 @@ int64_t CountLeads(std::string_view text) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
+#include <simdjson.h>
+
 namespace ortops::unicode {
 
 HWY_EXPORT(Survey);
 HWY_EXPORT(Decode);
 HWY_EXPORT(Encode);
 HWY_EXPORT(CountLeads);
+
+bool IsValidUtf8(std::string_view text) { return simdjson::validate_utf8(text); }
 
 Census SurveyUtf8(std::string_view text, const Repair& repair) {
   return HWY_DYNAMIC_DISPATCH(Survey)(text, repair);

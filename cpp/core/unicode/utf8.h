@@ -70,6 +70,8 @@ inline char* WriteSequence(int32_t code_point, char* next) {
   return next;
 }
 
+bool IsValidUtf8(std::string_view text);
+
 // What becomes of invalid input.
 struct Repair {
   bool drop = false;

@@ -4,12 +4,25 @@
 #include "generated/StringJoin.h"
 #include "generated/UnsortedSegmentJoin.h"
 #include "ops/ragged/operands.h"
-#include "ops/text/joining.h"
 
 namespace ortops {
 namespace {
 
 constexpr double kNanosecondsPerPart = 12;
+
+// Makes string `index` the `count` strings that `part(i)` gives, with the separator between them.
+template <class Part>
+void WriteJoined(const StringWriter& writer, int64_t index, int64_t count,
+                 std::string_view separator, const Part& part) {
+  if (count == 0) return;
+  size_t length = (count - 1) * separator.size();
+  for (int64_t i = 0; i < count; ++i) length += part(i).size();
+  char* next = std::ranges::copy(part(0), writer.Resize(index, length)).out;
+  for (int64_t i = 1; i < count; ++i) {
+    for (const char byte : separator) *next++ = byte;
+    next = std::ranges::copy(part(i), next).out;
+  }
+}
 
 void CheckJoinedBytes(int64_t part_bytes, int64_t separators, std::string_view separator) {
   CheckStringBytes(

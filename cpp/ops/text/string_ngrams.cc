@@ -1,7 +1,6 @@
 #include "generated/StringNGrams.h"
 #include "generated/max_ngram_width.h"
 #include "ops/ragged/operands.h"
-#include "ops/text/joining.h"
 #include "ops/text/row_chunks.h"
 
 namespace ortops {
@@ -40,6 +39,48 @@ int64_t NGramBytes(const StringNGrams::Attrs& attrs, std::span<const int64_t> of
   return bytes;
 }
 
+// A row's padded tokens with separators between them. Each of its n-grams is a part of this text.
+class JoinedRow {
+ public:
+  void Assign(const StringNGrams::Attrs& attrs, const Strings& tokens, int64_t first,
+              int64_t length, int64_t pads) {
+    // A copy of fixed size is the fastest for short tokens, and the next overwrites its excess.
+    constexpr int64_t kShort = 16;
+    const auto offsets = tokens.offsets();
+    gap_ = attrs.separator.size();
+    starts_.resize(length + 2 * pads + 1);
+    const size_t size = offsets[first + length] - offsets[first] + starts_.size() * gap_ +
+                        pads * (attrs.left_pad.size() + attrs.right_pad.size());
+    if (text_.size() < size + kShort) text_.resize(size + kShort);
+    char* next = text_.data();
+    const char** start = starts_.data();
+    const auto append = [&](std::string_view token, bool can_overread) {
+      *start++ = next;
+      if (can_overread && token.size() <= kShort) {
+        std::memcpy(next, token.data(), kShort);
+      } else {
+        std::ranges::copy(token, next);
+      }
+      next += token.size();
+      for (const char byte : attrs.separator) *next++ = byte;
+    };
+    for (int64_t i = 0; i < pads; ++i) append(attrs.left_pad, false);
+    for (int64_t i = first; i < first + length; ++i)
+      append(tokens[i], offsets[i] + kShort <= offsets.back());
+    for (int64_t i = 0; i < pads; ++i) append(attrs.right_pad, false);
+    *start = next;
+  }
+
+  std::string_view Run(int64_t first, int64_t count) const {
+    return {starts_[first], starts_[first + count] - gap_};
+  }
+
+ private:
+  std::string text_;
+  std::vector<const char*> starts_;
+  size_t gap_ = 0;
+};
+
 }  // namespace
 
 StringNGrams::Kernel StringNGrams::Load(const Attrs& attrs, const Node&) {
@@ -69,19 +110,23 @@ StringNGrams::Kernel StringNGrams::Load(const Attrs& attrs, const Node&) {
     ragged::AssignSplits(out.ngrams_splits, splits);
     const StringWriter writer = out.ngrams.AllocateStrings({splits.back()});
     if (splits.back() == 0) return;
-    RowChunks(splits, RowChunks::kNanosecondsPerString, threads).ForEachRow([&](int64_t row) {
-      const int64_t first = rows[row], length = rows[row + 1] - first;
-      int64_t next = splits[row];
-      ForEachWidth(attrs, length, [&](int64_t width, int64_t pads, int64_t count) {
-        for (int64_t start = -pads; start < count - pads; ++start) {
-          WriteJoined(writer, next++, width, attrs.separator, [&](int64_t i) -> std::string_view {
-            if (start + i < 0) return attrs.left_pad;
-            if (start + i >= length) return attrs.right_pad;
-            return tokens[first + start + i];
-          });
-        }
-      });
-    });
+    RowChunks(splits, RowChunks::kNanosecondsPerString, threads)
+        .ForEach([&](const RowChunks::Chunk& chunk) {
+          JoinedRow joined;
+          for (int64_t row = chunk.first_row; row < chunk.last_row; ++row) {
+            if (splits[row] == splits[row + 1]) continue;
+            const int64_t length = rows[row + 1] - rows[row];
+            int64_t most_pads = 0, next = splits[row];
+            ForEachWidth(attrs, length, [&](int64_t, int64_t pads, int64_t) {
+              most_pads = std::max(most_pads, pads);
+            });
+            joined.Assign(attrs, tokens, rows[row], length, most_pads);
+            ForEachWidth(attrs, length, [&](int64_t width, int64_t pads, int64_t count) {
+              for (int64_t i = 0; i < count; ++i)
+                writer.Set(next++, joined.Run(most_pads - pads + i, width));
+            });
+          }
+        });
   };
 }
 

@@ -23,6 +23,9 @@ INVALID = strings(
 #: Inputs that every op on strings is tried with.
 BATCHES = {
     "mixed_scripts": MIXED,
+    "longer_than_vectors": strings(
+        [b"Plain ASCII, with 2 digits: 1. " * 7, b" " * 130 + MIXED[0] * 9]
+    ),
     "spaces": SPACES,
     "nuls": NULS,
     "invalid_utf8": INVALID,
