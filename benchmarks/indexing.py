@@ -1,0 +1,129 @@
+"""Scatter against ONNX Runtime's own, and non-zero and random choice against NumPy."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from benchmarks.harness import Group, Workload, session_call
+from ortops.cases import Case, Result, Step
+from ortops.cases.indexing.scatter_elements import standard_scatter
+from ortops.schemas.indexing.non_zero import NON_ZERO_WITH_VALUE, NON_ZERO_WITH_VALUE_SHAPE
+from ortops.schemas.indexing.random_choice import RANDOM_CHOICE_WITH_MASK
+from ortops.schemas.indexing.scatter_elements import SCATTER_ELEMENTS_V2
+from ortops.schemas.nodes import Array
+
+
+def _floor(array: Array) -> float | None:
+    """Small inputs are shown but have no target: they time the call into the runtime."""
+    return 0 if array.size < 10_000 else None
+
+
+def _scatter_workloads() -> Iterator[Workload]:
+    rng = np.random.default_rng(0)
+
+    def workload(name: str, shape: Any, indices: Array, axis: int, reduction: str) -> Workload:
+        data, updates = (rng.random(size, np.float32) for size in (shape, indices.shape))
+        feeds = {"data": data, "indices": indices, "updates": updates}
+        attrs = {"axis": axis, "reduction": reduction}
+        return Workload(
+            f"{name}, {list(indices.shape)} into {list(shape)}, {reduction}",
+            session_call(Case("scatter", SCATTER_ELEMENTS_V2, list(feeds.values()), attrs)),
+            {"ONNX Runtime": partial(standard_scatter(data, indices, axis, reduction), None, feeds)},
+            floor=_floor(data),
+        )
+
+    edges = np.repeat(rng.integers(0, 10_000, (50_000, 1)), 64, axis=1)
+    yield workload("within rows", (16, 64), rng.integers(0, 64, (16, 8)), 1, "none")
+    yield workload("within rows", (1024, 1024), rng.integers(0, 1024, (1024, 1024)), 1, "none")
+    yield workload("top k", (256, 8192), rng.integers(0, 8192, (256, 512)), 1, "none")
+    yield workload("within columns", (1024, 1024), rng.integers(0, 1024, (1024, 1024)), 0, "none")
+    yield workload("histogram", (100_000,), rng.integers(0, 100_000, 1_000_000), 0, "add")
+    yield workload("whole rows", (10_000, 64), edges, 0, "add")
+    yield workload("middle axis", (32, 256, 96), rng.integers(0, 256, (32, 400, 96)), 1, "max")
+
+
+def _non_zero(x: Array, padded: bool) -> list[Array]:
+    # Several times faster than `numpy.nonzero(x)`, which only has a fast path for flat booleans.
+    positions = np.flatnonzero(x != 0)
+    count = len(positions)
+    index = np.zeros(2 * x.size, np.int32) if padded else np.empty(2 * count, np.int32)
+    narrow = positions.astype(np.int32)
+    rows = np.floor_divide(narrow, x.shape[1], out=index[:count])
+    np.subtract(narrow, rows * x.shape[1], out=index[count : 2 * count])
+    if not padded:
+        return [x.take(positions), index.reshape(2, count)]
+    values = np.zeros(x.size, x.dtype)
+    x.take(positions, out=values[:count], mode="clip")
+    return [values, index, np.array([count], np.int32)]
+
+
+def _non_zero_workloads() -> Iterator[Workload]:
+    rng = np.random.default_rng(0)
+    for shape, density, padded in (
+        ((32, 32), 0.1, False),
+        ((1000, 1000), 0.01, False),
+        ((1000, 1000), 0.5, False),
+        ((3000, 2000), 0.1, False),
+        ((1000, 1000), 0.01, True),
+        ((1000, 1000), 0.5, True),
+    ):
+        x = rng.random(shape, np.float32) * (rng.random(shape) < density)
+        case = Case("listed", NON_ZERO_WITH_VALUE, [x])
+        if not padded:
+            # As the converter writes the pair.
+            before = [Step(NON_ZERO_WITH_VALUE, [x], {"padded": False})]
+            listed = [Result(0, output) for output in range(3)]
+            case = Case("trimmed", NON_ZERO_WITH_VALUE_SHAPE, listed, before=before)
+        yield Workload(
+            f"{'padded' if padded else 'listed and trimmed'}, {list(shape)}, {density:.0%} non-zero",
+            session_call(case),
+            {"NumPy": partial(_non_zero, x, padded)},
+            floor=_floor(x),
+        )
+
+
+def _choose(rng: np.random.Generator, x: Array, count: int) -> list[Array]:
+    positions = np.flatnonzero(x)
+    if count:
+        positions = rng.choice(positions, count, replace=False)
+    else:
+        rng.shuffle(positions)
+    y = np.empty((len(positions), x.ndim), np.int32)
+    for axis in range(x.ndim - 1, 0, -1):
+        quotients = positions // x.shape[axis]
+        y[:, axis], positions = positions - quotients * x.shape[axis], quotients
+    y[:, 0] = positions
+    return [y, np.ones(len(y), bool)]
+
+
+def _check_choices(x: Array, ours: list[Array], theirs: list[Array]) -> None:
+    for y, mask in (ours, theirs):
+        positions = np.ravel_multi_index(tuple(y.T), x.shape)
+        assert mask.all() and x.take(positions).all()
+        assert len(np.unique(positions)) == len(theirs[0])
+
+
+def _choice_workloads() -> Iterator[Workload]:
+    rng = np.random.default_rng(0)
+    for shape, density, count in (
+        ((1000,), 0.5, 16),
+        ((250_000,), 0.9, 256),
+        ((1000, 1000), 0.01, 256),
+        ((1000, 1000), 0.3, 20_000),
+        ((16, 250, 250), 0.5, 0),
+    ):
+        x = rng.random(shape) < density
+        yield Workload(
+            f"{count or 'all'} from {list(shape)}, {density:.0%} true",
+            session_call(Case("choice", RANDOM_CHOICE_WITH_MASK, [x], {"count": count, "seed": 1})),
+            {"NumPy": partial(_choose, rng, x, count)},
+            partial(_check_choices, x),
+            _floor(x),
+        )
+
+
+SCATTER = Group("Scatter", _scatter_workloads, mean=3, floor=2)
+NON_ZERO = Group("Non-zero", _non_zero_workloads, mean=3, floor=2)
+CHOICE = Group("Random choice", _choice_workloads, mean=3, floor=2)
