@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -84,6 +85,19 @@ def _without_memory_patterns(options: onnxruntime.SessionOptions) -> Iterator[No
         options.enable_mem_pattern = before
 
 
+def _prepared(options: onnxruntime.SessionOptions, data_folder: Path | None) -> Any:
+    options.register_custom_ops_library(get_library_path())
+    if data_folder:
+        options.add_session_config_entry(_EXTERNAL_DATA_FOLDER, str(data_folder))
+    return options
+
+
+@functools.cache
+def _options_for_python() -> Any:
+    """One for all sessions: onnxruntime-extensions leaks 1.4 kB for each that it is added to."""
+    return _prepared(onnxruntime.SessionOptions(), None)
+
+
 class InferenceSession:
     """Runs a model that uses `ai.ortops`.
 
@@ -107,17 +121,20 @@ class InferenceSession:
     ) -> None:
         if backend not in ("native", "python"):
             raise ValueError(f"backend must be 'native' or 'python', got {backend!r}")
-        options = sess_options or onnxruntime.SessionOptions()
-        options.register_custom_ops_library(get_library_path())
         proto = read_model(model)
-        if isinstance(model, str | os.PathLike) and any(
-            tensor.external_data for tensor in proto.graph.initializer
-        ):
-            options.add_session_config_entry(_EXTERNAL_DATA_FOLDER, str(Path(model).parent))
-
         in_python = backend == "python" or (
             bool(user_ops()) and any(n.op_type in user_ops() for n in all_nodes(proto.graph))
         )
+        folder = None
+        if isinstance(model, str | os.PathLike) and any(
+            tensor.external_data for tensor in proto.graph.initializer
+        ):
+            folder = Path(model).parent
+        if in_python and not (sess_options or folder):
+            options = _options_for_python()
+        else:
+            options = _prepared(sess_options or onnxruntime.SessionOptions(), folder)
+
         if _lacks_types(proto, of_inputs=in_python):
             from .schemas.annotate import annotate
 

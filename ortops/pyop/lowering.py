@@ -1,6 +1,7 @@
 """Rewrites a model's ortops nodes into calls of their Python ops."""
 
 import itertools
+import threading
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -24,6 +25,7 @@ from . import bridge
 
 _RUN_ID = "ortops.run_id"
 _LIBRARY_REGISTERED = "ai.ortops.pyop.registered"
+_registering = threading.Lock()
 
 
 def _carriers(dtype: str) -> list[str]:
@@ -89,11 +91,12 @@ class PythonNodes:
         packed_edges.declare_vector(model.graph.input.add(), _RUN_ID, "int64", 1)
         drop_unused_initializers(model.graph)
         del self._model
-        try:
-            options.get_session_config_entry(_LIBRARY_REGISTERED)
-        except RuntimeError:
-            options.register_custom_ops_library(bridge.LIBRARY_PATH)
-            options.add_session_config_entry(_LIBRARY_REGISTERED, "1")
+        with _registering:  # Sessions that load at the same time may share their options.
+            try:
+                options.get_session_config_entry(_LIBRARY_REGISTERED)
+            except RuntimeError:
+                options.register_custom_ops_library(bridge.LIBRARY_PATH)
+                options.add_session_config_entry(_LIBRARY_REGISTERED, "1")
 
     def wrap(self, run: Callable[..., list[Any]]) -> Callable[..., list[Any]]:
         """Makes a session's `run` serve the lowered nodes and raise what they raise."""
