@@ -30,7 +30,11 @@ def _scatter_workloads() -> Iterator[Workload]:
         return Workload(
             f"{name}, {list(indices.shape)} into {list(shape)}, {reduction}",
             session_call(Case("scatter", SCATTER_ELEMENTS_V2, list(feeds.values()), attrs)),
-            {"ONNX Runtime": partial(standard_scatter(data, indices, axis, reduction), None, feeds)},
+            {
+                "ONNX Runtime": partial(
+                    standard_scatter(data, indices, axis, reduction), None, feeds
+                )
+            },
             floor=_floor(data),
         )
 
@@ -77,7 +81,7 @@ def _non_zero_workloads() -> Iterator[Workload]:
             listed = [Result(0, output) for output in range(3)]
             case = Case("trimmed", NON_ZERO_WITH_VALUE_SHAPE, listed, before=before)
         yield Workload(
-            f"{'padded' if padded else 'listed and trimmed'}, {list(shape)}, {density:.0%} non-zero",
+            f"{'padded' if padded else 'trimmed'}, {list(shape)}, {density:.0%} non-zero",
             session_call(case),
             {"NumPy": partial(_non_zero, x, padded)},
             floor=_floor(x),

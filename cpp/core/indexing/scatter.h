@@ -1,6 +1,7 @@
 // Writing elements at given positions along one axis.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -41,8 +42,11 @@ bool ScatterPart(ScatterLayout layout, int64_t slabs, int64_t columns, const voi
   const auto* updates = static_cast<const T*>(update_data);
   auto* y = static_cast<T*>(result);
   const auto size = static_cast<uint64_t>(layout.size);
-  const auto apply = [size](Index index, T update, T* first, int64_t stride) {
-    const uint64_t at = static_cast<uint64_t>(index) + (index < 0 ? size : 0);
+  const auto position = [size](Index index) {
+    return static_cast<uint64_t>(index) + (index < 0 ? size : 0);
+  };
+  const auto apply = [&](Index index, T update, T* first, int64_t stride) {
+    const uint64_t at = position(index);
     if (at >= size) [[unlikely]]
       return false;
     first[at * stride] = Reduce<kReduction>(first[at * stride], update);
@@ -56,6 +60,16 @@ bool ScatterPart(ScatterLayout layout, int64_t slabs, int64_t columns, const voi
       continue;
     }
     for (int64_t i = 0; i < layout.count; ++i, indices += layout.inner, updates += layout.inner) {
+      // Often one index is broadcast along a row, which then needs one check and vectorises.
+      if (columns >= 8 && indices[0] == indices[1] &&
+          std::equal(indices + 1, indices + columns, indices)) {
+        const uint64_t at = position(indices[0]);
+        if (at >= size) return false;
+        T* row = y + at * layout.inner;
+        std::transform(row, row + columns, updates, row,
+                       [](T present, T update) { return Reduce<kReduction>(present, update); });
+        continue;
+      }
       for (int64_t column = 0; column < columns; ++column) {
         if (!apply(indices[column], updates[column], y + column, layout.inner)) return false;
       }

@@ -34,7 +34,7 @@ HWY_INLINE Home HomeOf(const LruTable& table, uint64_t id) {
   const __uint128_t product = __uint128_t{id ^ table.seed} * 0x9e3779b97f4a7c15;
   const uint64_t hash = static_cast<uint64_t>(product ^ product >> 64) * 0xbf58476d1ce4e5b9;
   return {static_cast<uint32_t>((hash >> 32) * table.bucket_count >> 32),
-          (static_cast<uint32_t>(hash) >> 24) | 1};
+          std::max(static_cast<uint32_t>(hash) >> 24, 1u)};
 }
 
 HWY_INLINE uint32_t Next(const LruTable& table, uint32_t bucket) {
@@ -47,9 +47,10 @@ HWY_INLINE uint32_t Matches(const Bucket& bucket, uint32_t tag) {
   const auto* bytes = reinterpret_cast<const uint8_t*>(&bucket);
   uint32_t matches = 0;
   for (size_t i = 0; i < Bucket::kEntries; i += hn::Lanes(d)) {
-    uint8_t bits[8] = {};
-    hn::StoreMaskBits(d, hn::Eq(hn::Load(d, bytes + i), hn::Set(d, tag)), bits);
-    matches |= static_cast<uint32_t>(bits[0] | bits[1] << 8) << i;
+    const auto equal = hn::Eq(hn::Load(d, bytes + i), hn::Set(d, static_cast<uint8_t>(tag)));
+    uint64_t bits = 0;
+    hn::StoreMaskBits(d, equal, reinterpret_cast<uint8_t*>(&bits));
+    matches |= static_cast<uint32_t>(bits) << i;
   }
   return matches & ((1 << Bucket::kEntries) - 1);
 }
@@ -81,8 +82,7 @@ HWY_INLINE void Insert(const LruTable& table, uint64_t id, Home home, uint32_t s
   }
 }
 
-HWY_INLINE void Erase(const LruTable& table, uint32_t slot) {
-  const Home home = HomeOf(table, table.slots[slot].id);
+HWY_INLINE void Erase(const LruTable& table, Home home, uint32_t slot) {
   for (uint32_t at = home.bucket;; at = Next(table, at)) {
     Bucket& bucket = table.buckets[at];
     for (uint32_t matches = Matches(bucket, home.tag); matches; matches &= matches - 1) {
@@ -101,11 +101,16 @@ HWY_INLINE void Append(LruTable& table, uint32_t slot) {
   table.newest = slot;
 }
 
-HWY_INLINE void Touch(LruTable& table, uint32_t slot) {
-  if (HWY_UNLIKELY(slot == table.newest)) return;
+// The slot must not be the newest.
+HWY_INLINE void Unlink(const LruTable& table, uint32_t slot) {
   const uint32_t older = table.slots[slot].older, newer = table.slots[slot].newer;
   table.slots[older].newer = newer;
   table.slots[newer].older = older;
+}
+
+HWY_INLINE void Touch(LruTable& table, uint32_t slot) {
+  if (HWY_UNLIKELY(slot == table.newest)) return;
+  Unlink(table, slot);
   Append(table, slot);
 }
 
@@ -145,37 +150,56 @@ HWY_INLINE size_t Walk(const LruTable& table, std::span<const uint64_t> ids, con
 
 // The functions below copy the table's fields, which the compiler can then keep in registers.
 
-void AddIds(LruTable& shared, std::span<const uint64_t> ids, LruMap::Swaps& swaps) {
+// Returns false, with the table in disorder, if there are more distinct ids than slots.
+bool AddIds(LruTable& shared, std::span<const uint64_t> ids, LruMap::Swaps& swaps) {
   LruTable table = shared;
   uint64_t* const entered_ids = swaps.entered_ids.get();
   uint64_t* const left_ids = swaps.left_ids.get();
   uint32_t* const slots = swaps.slots.get();
   size_t entered = 0, left = 0;
-  Walk(table, ids, [&](size_t i, Home home, uint32_t slot) HWY_ATTR {
+
+  // The entries of evicted ids are erased in batches, once their buckets have been fetched. Until
+  // then they do no harm, since a lookup compares the id in the slot.
+  constexpr size_t kBatch = 32;
+  Home stale[kBatch];
+  const auto erase_last = [&](size_t count) HWY_ATTR {
+    for (size_t i = 0; i < count; ++i) Erase(table, stale[i], slots[entered - count + i]);
+  };
+
+  // All that is newer than this mark has been used by this call.
+  const uint32_t head = table.capacity, mark = head + 1;
+  Append(table, mark);
+  const size_t done = Walk(table, ids, [&](size_t i, Home home, uint32_t slot) HWY_ATTR {
     if (slot != kAbsent) {
       Touch(table, slot);
       return true;
     }
-    if (table.size < table.capacity) {
-      slot = table.size++;
-      Append(table, slot);
-    } else {
-      slot = table.slots[table.capacity].newer;
+    const bool full = table.size == table.capacity;
+    if (full) {
+      slot = table.slots[head].newer;
+      if (HWY_UNLIKELY(slot == mark)) return false;
+      Unlink(table, slot);
+      __builtin_prefetch(&table.slots[table.slots[table.slots[head].newer].newer]);
+      const Home vacated = stale[left % kBatch] = HomeOf(table, table.slots[slot].id);
+      __builtin_prefetch(&table.buckets[vacated.bucket]);
       left_ids[left++] = table.slots[slot].id;
-      Erase(table, slot);
-      Touch(table, slot);
-      const LruTable::Slot& next_victim = table.slots[table.slots[table.capacity].newer];
-      __builtin_prefetch(&table.slots[next_victim.newer]);
-      __builtin_prefetch(&table.buckets[HomeOf(table, next_victim.id).bucket]);
+    } else {
+      slot = table.size++;
     }
+    Append(table, slot);
     Insert(table, ids[i], home, slot);
     entered_ids[entered] = ids[i];
     slots[entered++] = slot;
+    if (full && left % kBatch == 0) erase_last(kBatch);
     return true;
   });
+  if (done < ids.size()) return false;
+  erase_last(left % kBatch);
+  Unlink(table, mark);
   shared = table;
   swaps.entered = entered;
   swaps.left = left;
+  return true;
 }
 
 size_t FindIds(const LruTable& shared, std::span<const uint64_t> ids, uint64_t* slots) {
@@ -184,17 +208,6 @@ size_t FindIds(const LruTable& shared, std::span<const uint64_t> ids, uint64_t* 
     slots[i] = slot;
     return slot != kAbsent;
   });
-}
-
-// Whether an empty table has room for the distinct ids. It is left with no list.
-bool FitIds(const LruTable& empty, std::span<const uint64_t> ids) {
-  LruTable table = empty;
-  return ids.size() == Walk(table, ids, [&](size_t i, Home home, uint32_t slot) HWY_ATTR {
-           if (slot != kAbsent) return true;
-           if (table.size == table.capacity) return false;
-           Insert(table, ids[i], home, table.size++);
-           return true;
-         });
 }
 
 }  // namespace
@@ -207,7 +220,6 @@ namespace {
 
 HWY_EXPORT(AddIds);
 HWY_EXPORT(FindIds);
-HWY_EXPORT(FitIds);
 
 // At this load one bucket in 500 overflows.
 constexpr uint32_t kSlotsPerBucket = 5;
@@ -234,15 +246,14 @@ void AdviseHugePages(void* start, size_t bytes) {
 LruMap::LruMap(uint32_t capacity) {
   using Bucket = LruTable::Bucket;
   const uint32_t bucket_count = capacity / kSlotsPerBucket + 1;
-  const size_t used =
-      bucket_count * sizeof(Bucket) + (capacity + size_t{1}) * sizeof(*table_.slots);
-  size_t bytes = used + alignof(Bucket);
+  bytes_ = bucket_count * sizeof(Bucket) + (capacity + size_t{2}) * sizeof(LruTable::Slot);
+  size_t room = bytes_ + alignof(Bucket);
   // All zeros is an empty table, so a large cache takes memory only as it fills.
-  memory_.reset(std::calloc(bytes, 1));
+  memory_.reset(std::calloc(room, 1));
   void* start = memory_.get();
   if (start == nullptr) throw std::bad_alloc();
-  auto* buckets = static_cast<Bucket*>(std::align(alignof(Bucket), used, start, bytes));
-  AdviseHugePages(buckets, used);
+  auto* buckets = static_cast<Bucket*>(std::align(alignof(Bucket), bytes_, start, room));
+  AdviseHugePages(buckets, bytes_);
   table_ = {.buckets = buckets,
             .slots = reinterpret_cast<LruTable::Slot*>(buckets + bucket_count),
             .seed = HashSeed(),
@@ -253,15 +264,20 @@ LruMap::LruMap(uint32_t capacity) {
 }
 
 LruMap::Swaps LruMap::Add(std::span<const uint64_t> ids) {
+  if (ids.empty()) return {};
   const uint32_t capacity = table_.capacity;
-  Require(ids.size() <= capacity || HWY_DYNAMIC_DISPATCH(FitIds)(LruMap(capacity).table_, ids),
-          "ids may hold at most ", capacity, " distinct ids, the cache's capacity, got more");
   // An id that this call has used is not evicted by it, so each enters at most once.
   const size_t most = std::min<size_t>(ids.size(), capacity);
   Swaps swaps{std::make_unique_for_overwrite<uint64_t[]>(most),
               std::make_unique_for_overwrite<uint64_t[]>(most),
               std::make_unique_for_overwrite<uint32_t[]>(most)};
-  HWY_DYNAMIC_DISPATCH(AddIds)(table_, ids, swaps);
+  // Only a call with more ids than slots can fail, and beside that a copy of the table is cheap.
+  auto* const start = reinterpret_cast<std::byte*>(table_.buckets);
+  const std::vector<std::byte> backup(start, start + (ids.size() > capacity ? bytes_ : 0));
+  if (!HWY_DYNAMIC_DISPATCH(AddIds)(table_, ids, swaps)) {
+    std::ranges::copy(backup, start);
+    Fail("ids may hold at most ", capacity, " distinct ids, the cache's capacity, got more");
+  }
   return swaps;
 }
 

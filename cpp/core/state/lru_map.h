@@ -27,7 +27,7 @@ struct LruTable {
   };
 
   Bucket* buckets;
-  Slot* slots;  // One more than the capacity. The last comes before the oldest in the list.
+  Slot* slots;  // Two more than the capacity: the list's head, before the oldest, and a mark.
   uint64_t seed;
   uint32_t bucket_count;
   uint32_t capacity;
@@ -60,6 +60,7 @@ class LruMap {
 
  private:
   std::unique_ptr<void, decltype(&std::free)> memory_{nullptr, &std::free};
+  size_t bytes_;
   LruTable table_;
 };
 
