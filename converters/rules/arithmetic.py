@@ -92,6 +92,11 @@ def lower_division(out: Emitter, node: Node) -> Value:
         opposite = out.onnx("Xor", _is_negative(out, remainder), _is_negative(out, y))
         shifted = out.onnx("And", opposite, out.cast(remainder, "bool"))
         return where(out, shifted, out.onnx("Add", remainder, y), remainder)
+    if node.op in ("Div", "RealDiv") and y.constant is not None and y.dtype in FLOATS:
+        # As TensorFlow's graph optimiser does. The last bit decides a later floor, such as the one
+        # that gives `resize_with_pad` its size.
+        with np.errstate(all="ignore"):
+            return out.onnx("Mul", x, np.reciprocal(y.constant))
     quotient = out.onnx("Div", x, y)
     if node.op == "TruncateDiv":
         return where(

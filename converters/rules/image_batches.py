@@ -88,7 +88,11 @@ class _Batch:
         decoder, levels = earlier
         if decoder.outputs[0].dtype != "uint8":
             return None
-        inputs = (levels if x is varying[0] else x for x in node.inputs)
+        inputs = [levels if x is varying[0] else x for x in node.inputs]
+        if node.op == "RealDiv" and node.inputs[0] is varying[0]:
+            # Folding would divide, where a running graph multiplies by the reciprocal.
+            reciprocal = self._builder.add("Reciprocal", inputs[1])
+            return decoder, self._builder.add("Mul", levels, reciprocal)
         return decoder, self._builder.add(node.op, *inputs, **node.attrs)
 
     def _files(self, decoder: Node) -> Value | None:
