@@ -16,6 +16,9 @@ class Threads {
   Threads() = default;
   Threads(const void* pool, Dispatch dispatch) : pool_(pool), dispatch_(dispatch) {}
 
+  // Whether work can reach other threads at all.
+  bool is_parallel() const { return dispatch_ != nullptr; }
+
   // How many chunks `count` items should be split into: 1 unless the work pays for threads. It
   // depends on the job alone, never on the machine, so neither do results.
   static int64_t Chunks(int64_t count, double nanoseconds_per_item) {

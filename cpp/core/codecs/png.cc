@@ -66,8 +66,8 @@ class PngDecoder final : public Decoder {
     return {data, count, pass.row_bytes, std::max(pixel_bits() / 8, 1)};
   }
 
-  void Read(uint8_t* pixels, const Threads&) override {
-    const auto filtered = Inflate(chunks_.pixel_data, filtered_bytes_);
+  void Read(uint8_t* pixels, const Threads& threads) override {
+    const auto filtered = Inflate(chunks_.pixel_data, filtered_bytes_, threads);
     file_.Check(filtered != nullptr, kDamagedPixels);
     PngColours colours(chunks_, static_cast<int>(layout_.channels), wide_);
     const uint8_t* data = filtered.get();
