@@ -23,6 +23,7 @@ struct Columns {
 // One source coordinate as a function of the result pixel.
 class AffineCoordinate {
  public:
+  AffineCoordinate() = default;
   AffineCoordinate(double per_column, double per_row, double origin, double shift)
       : dx(per_column),
         dy(per_row),

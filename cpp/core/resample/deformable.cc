@@ -21,13 +21,14 @@ enum class Order { kResult, kCells };
 
 // One tap of one cell.
 struct Tap {
-  int64_t y;  // In the image, before its offset.
-  int64_t x;
+  int32_t y;  // In the image, before its offset.
+  int32_t x;
   int64_t offset;  // Of its x offset, in `offsets`.
   int64_t place;   // Among the result's pixels.
 };
 
-// Calls `body(i, tap)` for each sample of a run, and returns their number.
+// Calls `body(i, tap)` for each sample i of a run, and returns their number. The same tap of the
+// next cell is a fixed number of samples on, so the inner loop only adds constants.
 template <Order kOrder, class Body>
 HWY_INLINE int64_t ForEachTap(const Deformation deformation, RunId id, const Body& body) {
   const MapSizes cells = deformation.offsets_sizes();
@@ -35,25 +36,23 @@ HWY_INLINE int64_t ForEachTap(const Deformation deformation, RunId id, const Bod
   const int64_t count = std::min(kRun, cells.pixels() * kh * kw - first);
   const int64_t cell_stride = cells.pixel_stride(), tap_stride = cells.channel_stride();
   const int64_t start = id.image * cells.per_image() + id.group * kh * kw * tap_stride;
-  // Each line is the kw taps of one row of one cell.
-  const int64_t line = first / kw;
-  int64_t j = first % kw, oh = line / (kh * cells.width);
-  int64_t i = kOrder == Order::kCells ? line % kh : line / cells.width % kh;
-  int64_t ow = kOrder == Order::kCells ? line / kh % cells.width : line % cells.width;
-  for (int64_t sample = 0; sample < count; j = 0) {
-    Tap tap{deformation.rows.Position(oh, i), deformation.columns.Position(ow, j),
-            start + (oh * cells.width + ow) * cell_stride + (i * kw + j) * tap_stride,
-            ((oh * kh + i) * cells.width + ow) * kw + j};
-#pragma GCC unroll 1
-    for (const int64_t end = std::min(sample + kw - j, count); sample < end; ++sample) {
-      body(sample, tap);
-      tap = {tap.y, tap.x + deformation.columns.dilation, tap.offset + tap_stride, tap.place + 1};
+  const int64_t period = kOrder == Order::kCells ? kh * kw : kw;
+  const auto step = static_cast<int32_t>(deformation.columns.stride);
+  for (int64_t phase = 0; phase < std::min(period, count); ++phase) {
+    const int64_t q = (first + phase) % period, j = q % kw, turn = (first + phase) / period;
+    int64_t line = turn / cells.width, ow = turn % cells.width;
+    for (int64_t sample = phase; sample < count; ++line, ow = 0) {
+      const int64_t oh = kOrder == Order::kCells ? line : line / kh;
+      const int64_t i = kOrder == Order::kCells ? q / kw : line % kh;
+      Tap tap{static_cast<int32_t>(deformation.rows.Position(oh, i)),
+              static_cast<int32_t>(deformation.columns.Position(ow, j)),
+              start + (oh * cells.width + ow) * cell_stride + (i * kw + j) * tap_stride,
+              ((oh * kh + i) * cells.width + ow) * kw + j};
+      for (const int64_t end = std::min(sample + (cells.width - ow) * period, count); sample < end; sample += period) {
+        body(sample, tap);
+        tap = {tap.y, tap.x + step, tap.offset + cell_stride, tap.place + kw};
+      }
     }
-    const auto wraps = [](int64_t& index, int64_t size) {
-      return ++index == size && (index = 0, true);
-    };
-    oh += kOrder == Order::kCells ? wraps(i, kh) && wraps(ow, cells.width)
-                                  : wraps(ow, cells.width) && wraps(i, kh);
   }
   return count;
 }
@@ -63,12 +62,15 @@ int64_t FieldStride(const Deformation& deformation) {
   return deformation.groups * deformation.taps() * deformation.offsets_sizes().channel_stride();
 }
 
-// Turns positions, held in `ty` and `tx`, into pixels and fractions.
+// Turns whole positions and their offsets, held in `ty` and `tx`, into pixels and fractions.
 void SplitPositions(const MapSizes& sizes, Samples& samples) {
   const auto height = Whole::Set(static_cast<float>(sizes.height));
   const auto width = Whole::Set(static_cast<float>(sizes.width));
   for (int64_t i = 0; i < samples.count; i += kLanes) {
-    const auto y = Whole::Load(samples.ty + i), x = Whole::Load(samples.tx + i);
+    const auto moved = [&](const int32_t* pixels, const float* offsets) {
+      return hn::Add(hn::ConvertTo(Floats(), hn::Load(Ints(), pixels + i)), Whole::Load(offsets + i));
+    };
+    const auto y = moved(samples.row, samples.ty), x = moved(samples.column, samples.tx);
     const auto inside = hn::And(hn::And(hn::Gt(y, Whole::Set(-1)), hn::Lt(y, height)),
                                 hn::And(hn::Gt(x, Whole::Set(-1)), hn::Lt(x, width)));
     const auto split = [&](Whole::Vector position, int32_t* pixels, float* fractions) {
@@ -91,8 +93,10 @@ void LocateTaps(const Deformation& deformation, ConstReals offsets, RunId id, Sa
           const auto read = [&](int64_t k) {
             return hn::GetLane(Part<1>::Load(values + tap.offset + k * field));
           };
-          samples.tx[i] = static_cast<float>(tap.x) + read(0);
-          samples.ty[i] = static_cast<float>(tap.y) + read(1);
+          samples.row[i] = tap.y;
+ samples.column[i] = tap.x;
+ samples.tx[i] = read(0);
+          samples.ty[i] = read(1);
           samples.scale[i] = read(2);
           if constexpr (kOrder == Order::kCells) samples.place[i] = tap.place;
         });

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/resample/gradients.h"
+#include "core/resample/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/resample/dense_warp.cc"
@@ -13,9 +14,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace ortops::HWY_NAMESPACE {
 namespace {
-
-constexpr int64_t kRun = Samples::kCapacity;
-static_assert(kRun == Positions::kCapacity);
 
 using Vector = Whole::Vector;
 
@@ -35,81 +33,104 @@ HWY_INLINE Vector Fraction(Vector way) {
   return hn::IfThenZeroElse(hn::Lt(way, Whole::Set(0)), hn::IfThenElse(hn::Gt(way, one), one, way));
 }
 
-int64_t RunLength(const DenseWarp& warp, RunId id) {
-  return std::min(kRun, warp.sizes.pixels() - id.run * kRun);
-}
-
-int64_t RunStart(const DenseWarp& warp, RunId id) {
-  return id.image * warp.sizes.pixels() + id.run * kRun;
-}
-
-// Calls `body(i, row, column, uy, ux)` for each vector of a run's pixels, with the top left of the
-// four pixels that each reads, and the way from there to its position.
-template <class Body>
-HWY_INLINE void ForEachPosition(const DenseWarp& warp, RunId id, const Body& body) {
-  const int64_t count = RunLength(warp, id), height = warp.sizes.height, width = warp.sizes.width;
-  const ConstReals stored = warp.flow + 2 * RunStart(warp, id);
-  alignas(64) float copy[2 * kRun];
-  const float* flow = copy;
-  if (count == kRun && std::holds_alternative<const float*>(stored)) {
-    flow = std::get<const float*>(stored);
-  } else {
-    std::fill(copy + 2 * count, std::end(copy), 0.f);
-    ConvertReals(stored, 2 * count, copy);
+// At most kLength pixels of one image, in row-major order, and where they read.
+template <int64_t kLength>
+class FlowRun {
+ public:
+  FlowRun(const DenseWarp& warp, RunId id)
+      : height_(warp.sizes.height), width_(warp.sizes.width),
+        start_(id.image * warp.sizes.pixels() + id.run * kLength),
+        count_(std::min(kLength, warp.sizes.pixels() - id.run * kLength)),
+        y_(id.run * kLength / width_), x_(id.run * kLength % width_) {
+    const ConstReals stored = warp.flow + 2 * start_;
+    if (count_ % kLanes == 0 && std::holds_alternative<const float*>(stored)) {
+      flow_ = std::get<const float*>(stored);
+    } else {
+      std::fill_n(copy_ + 2 * count_, 2 * kLanes, 0.f);
+      ConvertReals(stored, 2 * count_, copy_);
+    }
   }
-  // A run may span rows. Each step moves every lane by kLanes pixels in row-major order.
-  const Ints d;
-  const auto set = [&](int64_t value) { return hn::Set(d, static_cast<int32_t>(value)); };
-  auto y = set(id.run * kRun / width), x = hn::Add(set(id.run * kRun % width), hn::Iota(d, 0));
-  const auto wrap = [&] {
-    const auto past_end = hn::Gt(x, set(width - 1));
-    x = hn::IfThenElse(past_end, hn::Sub(x, set(width)), x);
-    y = hn::IfThenElse(past_end, hn::Add(y, set(1)), y);
-  };
-  for (int64_t lane = 0; lane < kLanes; lane += width) wrap();
-  const auto rows_per_step = set(kLanes / width), columns_per_step = set(kLanes % width);
-  for (int64_t i = 0; i < count; i += kLanes) {
+
+  // Counted in pixels from the start of the batch.
+  int64_t start() const { return start_; }
+  int64_t count() const { return count_; }
+
+  // Calls `body(row, column, uy, ux)` for the next vector of pixels, which starts at i, with the
+  // top left of the four pixels that each reads, and the way from there to its position.
+  template <class Body>
+  HWY_INLINE void Next(int64_t i, const Body& body) {
+    const Ints d;
+    const auto set = [&](int64_t value) { return hn::Set(d, static_cast<int32_t>(value)); };
+    auto y = set(y_), x = hn::Add(set(x_), hn::Iota(d, 0));
+    for (x_ += kLanes; x_ >= width_; x_ -= width_, ++y_) {
+      const auto past_end = hn::Gt(x, set(width_ - 1));
+      x = hn::IfThenElse(past_end, hn::Sub(x, set(width_)), x);
+      y = hn::IfThenElse(past_end, hn::Add(y, set(1)), y);
+    }
     Vector flow_y, flow_x;
-    hn::LoadInterleaved2(Floats(), flow + 2 * i, flow_y, flow_x);
+    hn::LoadInterleaved2(Floats(), flow_ + 2 * i, flow_y, flow_x);
     const auto qy = hn::Sub(hn::ConvertTo(Floats(), y), flow_y);
     const auto qx = hn::Sub(hn::ConvertTo(Floats(), x), flow_x);
-    const auto row = Before(qy, height), column = Before(qx, width);
-    body(i, row, column, Past(row, qy), Past(column, qx));
-    y = hn::Add(y, rows_per_step);
-    x = hn::Add(x, columns_per_step);
-    wrap();
+    const auto row = Before(qy, height_), column = Before(qx, width_);
+    body(row, column, Past(row, qy), Past(column, qx));
   }
-}
+
+  template <class Body>
+  HWY_INLINE void ForEach(const Body& body) {
+    for (int64_t i = 0; i < count_; i += kLanes) {
+      Next(i, [&](auto... position) { body(i, position...); });
+    }
+  }
+
+ private:
+  int64_t height_, width_, start_, count_;
+  int64_t y_, x_;  // Of the next pixel.
+  const float* flow_ = copy_;
+  float copy_[2 * (kLength + kLanes)];
+};
+
+constexpr int64_t kRun = Positions::kCapacity;
 
 template <class T>
-void WarpRuns(const DenseWarp& warp, T* result, int64_t begin, int64_t end) {
+void WarpRun(const DenseWarp& warp, RunId id, T* result) {
+  // An uneven flow hides from the CPU that the image is read from top to bottom.
+  constexpr int64_t kRowsAhead = 16, kPixelsAhead = 512;
   const MapSizes& sizes = warp.sizes;
-  const int64_t runs = RunsOf(sizes.pixels());
-  const auto width = hn::Set(Ints(), static_cast<int32_t>(sizes.width));
+  const T* const images = std::get<const T*>(warp.image);
+  FlowRun<kRun> run(warp, id);
   Positions positions;
-  for (int64_t index = begin; index < end; ++index) {
-    const RunId id{index / runs, index % runs, 0};
-    positions.count = RunLength(warp, id);
-    ForEachPosition(warp, id, [&](int64_t i, auto row, auto column, Vector uy, Vector ux) {
+  positions.count = run.count();
+  const int64_t channels = sizes.channels, rows_ahead = kRowsAhead * sizes.width;
+  const bool prefetch = channels <= 4 && sizes.batch * sizes.per_image() * int64_t{sizeof(T)} >= kLeastPrefetchedBytes;
+  const auto locate = [=, &run, &positions](int64_t i) {
+    if (prefetch) {
+      const int64_t pixel = run.start() + i;
+      Prefetch(images, (pixel + rows_ahead) * channels, kLanes * channels);
+      Prefetch(result, (pixel + kPixelsAhead) * channels, kLanes * channels);
+      std::visit([&](auto* flow) { Prefetch(flow, 2 * (pixel + kPixelsAhead), 2 * kLanes); }, warp.flow);
+    }
+    run.Next(i, [&](auto row, auto column, Vector uy, Vector ux) {
+      const auto width = hn::Set(Ints(), static_cast<int32_t>(sizes.width));
       hn::Store(hn::Add(hn::Mul(row, width), column), Ints(), positions.pixel + i);
       Whole::Store(Fraction(uy), positions.ty + i);
       Whole::Store(Fraction(ux), positions.tx + i);
     });
-    const ImageView<const T> image{std::get<const T*>(warp.image) + id.image * sizes.per_image(),
-                                   sizes.height, sizes.width, sizes.channels};
-    Interpolate<2>(image, positions, result + RunStart(warp, id) * sizes.channels);
-  }
+  };
+  const ImageView<const T> image{images + id.image * sizes.per_image(), sizes.height, sizes.width, sizes.channels};
+  Interpolate<2>(image, positions, locate, result + run.start() * sizes.channels);
 }
 
 void WarpAny(const DenseWarp& warp, Reals result, const Threads& threads) {
   const MapSizes& sizes = warp.sizes;
   if (sizes.channels == 0) return;
+  const int64_t runs = (sizes.pixels() + kRun - 1) / kRun;
   const double nanoseconds_per_run = static_cast<double>(std::min(kRun, sizes.pixels())) *
-                                     (0.6 + 0.1 * static_cast<double>(sizes.channels));
-  threads.For(sizes.batch * RunsOf(sizes.pixels()), nanoseconds_per_run,
-              [&](int64_t begin, int64_t end) {
-                std::visit([&](auto* values) { WarpRuns(warp, values, begin, end); }, result);
-              });
+                                     (1 + 0.2 * static_cast<double>(sizes.channels));
+  threads.For(sizes.batch * runs, nanoseconds_per_run, [&](int64_t begin, int64_t end) {
+    for (int64_t index = begin; index < end; ++index) {
+      std::visit([&](auto* values) { WarpRun(warp, {index / runs, index % runs, 0}, values); }, result);
+    }
+  });
 }
 
 class FlowSampler final : public Sampler {
@@ -117,9 +138,10 @@ class FlowSampler final : public Sampler {
   FlowSampler(const DenseWarp& warp, Reals grad_flow) : warp_(warp), grad_flow_(grad_flow) {}
 
   void Locate(RunId id, Samples& samples) const override {
-    samples.count = RunLength(warp_, id);
-    std::iota(samples.place, samples.place + kRun, id.run * kRun);
-    ForEachPosition(warp_, id, [&](int64_t i, auto row, auto column, Vector uy, Vector ux) {
+    FlowRun<Samples::kCapacity> run(warp_, id);
+    samples.count = run.count();
+    std::iota(samples.place, samples.place + samples.count, id.run * Samples::kCapacity);
+    run.ForEach([&](int64_t i, auto row, auto column, Vector uy, Vector ux) {
       const auto lost = hn::RebindMask(Ints(), hn::Or(hn::IsNaN(uy), hn::IsNaN(ux)));
       hn::Store(hn::IfThenElse(lost, hn::Set(Ints(), Samples::kNowhere), row), Ints(),
                 samples.row + i);
@@ -131,8 +153,9 @@ class FlowSampler final : public Sampler {
   }
 
   void Record(RunId id, const Samples& samples, const Slopes& slopes) const override {
-    float gradients[2 * kRun];
-    ForEachPosition(warp_, id, [&](int64_t i, auto, auto, Vector uy, Vector ux) {
+    FlowRun<Samples::kCapacity> run(warp_, id);
+    float gradients[2 * Samples::kCapacity];
+    run.ForEach([&](int64_t i, auto, auto, Vector uy, Vector ux) {
       // The interval is half open because of how TensorFlow breaks ties in its clamp.
       const auto gradient = [&](Vector way, const float* slope) {
         const auto moves = hn::And(hn::Gt(way, Whole::Set(0)), hn::Le(way, Whole::Set(1)));
@@ -141,7 +164,7 @@ class FlowSampler final : public Sampler {
       hn::StoreInterleaved2(gradient(uy, slopes.by_row), gradient(ux, slopes.by_column), Floats(),
                             gradients + 2 * i);
     });
-    ConvertReals(gradients, 2 * samples.count, grad_flow_ + 2 * RunStart(warp_, id));
+    ConvertReals(gradients, 2 * samples.count, grad_flow_ + 2 * run.start());
   }
 
  private:

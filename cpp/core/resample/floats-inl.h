@@ -55,18 +55,23 @@ HWY_INLINE hn::Vec<D> Widen(D d, hn::Vec<RawTag<T, D>> raw) {
   }
 }
 
-// Rounds to nearest even, and saturates uint8.
-template <class T, class D>
+// Rounds to nearest even. For uint8, values must lie in its range unless kSaturate is set.
+template <class T, bool kSaturate = true, class D>
 HWY_INLINE hn::Vec<RawTag<T, D>> Narrow(D d, hn::Vec<D> v) {
   const RawTag<T, D> raw;
   if constexpr (std::is_same_v<T, float>) {
     return v;
   } else if constexpr (std::is_same_v<T, uint8_t>) {
-    // Adding 1.5 * 2^23 leaves the rounded value in the low bits, for less than NearestInt costs.
-    const hn::RebindToSigned<D> ints;
-    const auto magic = hn::Set(d, 0x1.8p23f);
-    return hn::DemoteTo(raw,
-                        hn::Sub(hn::BitCast(ints, hn::Add(v, magic)), hn::BitCast(ints, magic)));
+    if constexpr (kSaturate) v = hn::Min(hn::Max(v, hn::Zero(d)), hn::Set(d, 255));
+    // Adding 2^23 leaves the rounded value in the low bits, for less than NearestInt costs.
+    const auto bits = hn::BitCast(hn::RebindToUnsigned<D>(), hn::Add(v, hn::Set(d, 0x1p23f)));
+#if HWY_TARGET == HWY_AVX3_DL
+    // Here Highway 1.0.3's TruncateTo picks the wrong bytes.
+    if constexpr (hn::MaxLanes(D()) == 16) {
+      return hn::Vec<RawTag<T, D>>{_mm512_maskz_cvtepi32_epi8(0xffff, bits.raw)};
+    }
+#endif
+    return hn::TruncateTo(raw, bits);
   } else if constexpr (kConvertsFloat16) {
     return hn::BitCast(raw, hn::DemoteTo(hn::Rebind<hwy::float16_t, D>(), v));
   } else {
@@ -143,7 +148,7 @@ HWY_INLINE void ForEachPart(int64_t begin, int64_t end, const Body& body) {
   int64_t i = begin;
   for (; i + kWidest <= end; i += kWidest) body(Part<kWidest>(), i);
   if constexpr (kWidest > 4) {
-    if (i < end) ForEachPart<4>(i, end, body);
+    if (i < end) ForEachPart<kWidest / 2>(i, end, body);
   } else if constexpr (kWidest == 4) {
     if (end - i == 3) body(Part<3>(), i);
     if (end - i == 2) body(Part<2>(), i);

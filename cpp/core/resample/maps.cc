@@ -50,6 +50,17 @@ void TransposeValues(const From* from, int64_t from_stride, int64_t rows, int64_
       });
     });
   };
+  if constexpr (std::is_same_v<From, float>) {
+    if (columns == 3 && from_stride == 3 && rows >= kLanes) {
+      return ForEachOverlapping(rows, kLanes, [&](int64_t y) {
+        Whole::Vector first, second, third;
+        hn::LoadInterleaved3(Floats(), from + 3 * y, first, second, third);
+        Whole::Store(first, to + y);
+        Whole::Store(second, to + to_stride + y);
+        Whole::Store(third, to + 2 * to_stride + y);
+      });
+    }
+  }
   if constexpr (kLanes > 1) {
     if (columns >= 4 && rows >= kLanes) return in_blocks(Constant<kLanes>());
     if (columns >= 4 && rows >= 4) return in_blocks(Constant<4>());

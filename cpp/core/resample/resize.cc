@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 
+#include "core/resample/prefetch.h"
 #include "core/resample/taps.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -48,7 +49,7 @@ template <class Columns, class T, class Body>
 void ForEachBand(const Job<T>& job, const Body& body) {
   constexpr int64_t kValuesPerStrip = 16384;
   // A band blends again the source rows that it shares with the band above.
-  constexpr int64_t kRowsPerBandAndTap = 8;
+  constexpr int64_t kRowsPerBandAndTap = 24;
   const int64_t height = job.result.height, width = job.result.width;
   const int64_t channels = job.result.channels;
   const int64_t step = std::max<int64_t>(kValuesPerStrip / channels, 1);
@@ -72,17 +73,55 @@ void ForEachBand(const Job<T>& job, const Body& body) {
   }
 }
 
+// Source rows as the columns want them: in place, or else converted or padded in a copy.
+template <class Columns, class T>
+class SourceRows {
+ public:
+  using Source = typename Columns::Source;
+
+  explicit SourceRows(ImageView<const T> source)
+      : source_(source), in_place_(std::is_same_v<T, Source> && source.row_size() >= Columns::kWindow),
+        copies_(in_place_ ? 0 : 2, source.row_size()) {}
+
+  // A row stays valid while its neighbour is fetched.
+  const Source* operator[](int64_t y) {
+    if constexpr (std::is_same_v<T, Source>) {
+      if (in_place_) return source_.Row(y);
+      std::copy_n(source_.Row(y), source_.row_size(), copies_.Row(y % 2));
+    } else {
+      Convert(source_.Row(y), source_.row_size(), copies_.Row(y % 2));
+    }
+    return copies_.Row(y % 2);
+  }
+
+ private:
+  ImageView<const T> source_;
+  bool in_place_;
+  Scratch<Source> copies_;
+};
+
+// Stores the lanes that fall within a row of `size`.
+template <class D, class T>
+HWY_INLINE void StoreWithin(hn::Vec<D> v, D d, T* HWY_RESTRICT row, int64_t i, int64_t size) {
+  constexpr int64_t kCount = hn::MaxLanes(D());
+  if (i + kCount <= size) [[likely]] {
+    return hn::StoreU(v, d, row + i);
+  }
+  T lanes[kCount];
+  hn::StoreU(v, d, lanes);
+  std::copy_n(lanes, size - i, row + i);
+}
+
 // Blends the columns of each source row once, and calls `finish(y, rows, size, result_row)` with
 // the kTaps blended rows that make up each result row.
 template <class Columns, int64_t kTaps, class T, class Finish>
 void ColumnsThenRows(const Job<T>& job, const Finish& finish) {
-  using Source = typename Columns::Source;
-  using Blended = typename Columns::Result;
+  using Blended = hn::TFromD<typename Columns::Tag>;
   ForEachBand<Columns>(job, [&](const Columns& columns, ImageView<const T> source,
                                 ImageView<T> result, int64_t begin, int64_t end) {
-    const bool in_place = std::is_same_v<T, Source> && source.row_size() >= Columns::kWindow;
-    Scratch<Source> copy(in_place ? 0 : 1, source.row_size());
+    SourceRows<Columns, T> source_rows(source);
     Scratch<Blended> cache(kTaps, result.row_size());
+    const int64_t shrink = (source.row_size() << 16) / result.row_size();
     int64_t newest = -1;
     for (int64_t y = begin; y < end; ++y) {
       std::array<const Blended*, kTaps> rows;
@@ -92,22 +131,48 @@ void ColumnsThenRows(const Job<T>& job, const Finish& finish) {
         rows[k] = blended;
         if (row <= newest) continue;
         newest = row;
-        if constexpr (std::is_same_v<T, Source>) {
-          if (!in_place) std::copy_n(source.Row(row), source.row_size(), copy.Row(0));
-          columns(in_place ? source.Row(row) : copy.Row(0), blended);
-        } else {
-          Convert(source.Row(row), source.row_size(), copy.Row(0));
-          columns(copy.Row(0), blended);
-        }
+        columns.ForEachVector([=, values = source_rows[row], next = source.Row(row) + KNOB("S", 1) * source.row_stride](int64_t i, const auto& blend) {
+          if constexpr (kTaps > 1) Prefetch(next, i * shrink >> 16);
+          hn::StoreU(blend(values), typename Columns::Tag(), blended + i);
+        });
       }
       finish(y, rows, result.row_size(), result.Row(y));
     }
   });
 }
 
+// Two taps on each axis. `weigh(y)` gives a function that makes result values of two blended rows.
+template <class Columns, class T, class Weigh>
+void TwoByTwo(const Job<T>& job, const Weigh& weigh) {
+  const typename Columns::Tag d;
+  const hn::Rebind<T, typename Columns::Tag> narrow;
+  // Keeping blended rows pays only when the image grows taller.
+  if (job.result.height > job.source.height) {
+    return ColumnsThenRows<Columns, 2>(job, [&](int64_t y, const auto rows, int64_t size, T* result) {
+      const auto combine = weigh(y);
+      const int64_t below = KNOB("R", 1) * job.result.row_stride;
+      for (int64_t i = 0; i < size; i += hn::Lanes(d)) {
+        Prefetch(result, below + i);
+        StoreWithin(combine(hn::Load(d, rows[0] + i), hn::Load(d, rows[1] + i)), narrow, result, i, size);
+      }
+    });
+  }
+  ForEachBand<Columns>(job, [&](const Columns& columns, ImageView<const T> source,
+                                ImageView<T> result, int64_t begin, int64_t end) {
+    SourceRows<Columns, T> rows(source);
+    for (int64_t y = begin; y < end; ++y) {
+      const T *upper = rows[job.rows.Source(y, 0)], *lower = rows[job.rows.Source(y, 1)];
+      columns.ForEachVector([=, combine = weigh(y), row = result.Row(y), size = result.row_size(), below = KNOB("F", 1) * result.row_stride](int64_t i, const auto& blend) {
+        Prefetch(row, below + i);
+        StoreWithin(combine(blend(upper), blend(lower)), narrow, row, i, size);
+      });
+    }
+  });
+}
+
 // The weighted sum of `rows`, in order.
 template <class Rows, class Weights, class T>
-HWY_INLINE void BlendRows(const Rows& rows, const Weights& weights, int64_t size,
+HWY_INLINE void BlendRows(const Rows rows, const Weights weights, int64_t size,
                           T* HWY_RESTRICT result) {
   ForEachPart(0, size, [&](auto part, int64_t i) {
     auto sum = hn::Mul(part.Load(rows[0] + i), part.Set(weights[0]));
@@ -125,56 +190,81 @@ std::array<float, kTaps> WeightsOf(const Taps& taps, int64_t y) {
   return weights;
 }
 
-template <int64_t kTaps, class T>
-void FloatColumnsThenRows(const Job<T>& job) {
-  ColumnsThenRows<FloatColumns<kTaps>, kTaps>(
-      job, [&](int64_t y, auto rows, int64_t size, T* result) {
-        BlendRows(rows, WeightsOf<kTaps>(job.rows, y), size, result);
-      });
+template <class T>
+void CubicColumnsThenRows(const Job<T>& job) {
+  ColumnsThenRows<FloatColumns<4>, 4>(job, [&](int64_t y, auto rows, int64_t size, T* result) {
+    BlendRows(rows, WeightsOf<4>(job.rows, y), size, result);
+  });
 }
 
-// The cheaper order when the result has fewer rows than the source.
-template <int64_t kTaps, class T>
-void FloatRowsThenColumns(const Job<T>& job) {
+// The cheaper order when the result has fewer rows than the source. `blend_rows(source, y, sums)`
+// is the first pass. Two rows at a time halve the reading of the column tables.
+template <int64_t kTaps, class T, class Blend>
+void RowsThenColumns(const Job<T>& job, const Blend& blend_rows) {
   using Columns = FloatColumns<kTaps>;
   ForEachBand<Columns>(job, [&](const Columns& columns, ImageView<const T> source,
                                 ImageView<T> result, int64_t begin, int64_t end) {
-    Scratch<float> wide(1, source.row_size()), narrow(1, result.row_size());
-    std::vector<const T*> rows;
-    for (int64_t y = begin; y < end; ++y) {
-      if constexpr (kTaps == kPaddedTaps) {
-        rows.clear();
-        for (int64_t k = 0; k < job.rows.count && job.rows.Weight(y, k) > 0; ++k) {
-          rows.push_back(source.Row(job.rows.Source(y, k)));
-        }
-        BlendRows(rows, &job.rows.weights[y * job.rows.count], source.row_size(), wide.Row(0));
-      } else {
-        std::array<const T*, kTaps> taps;
-        for (int64_t k = 0; k < kTaps; ++k) taps[k] = source.Row(job.rows.Source(y, k));
-        BlendRows(taps, WeightsOf<kTaps>(job.rows, y), source.row_size(), wide.Row(0));
-      }
-      columns(wide.Row(0), narrow.Row(0));
-      Convert(narrow.Row(0), result.row_size(), result.Row(y));
+    Scratch<float> sums(2, source.row_size());
+    for (int64_t y = begin; y < end; y += 2) {
+      const int64_t next = std::min(y + 1, end - 1), size = result.row_size();
+      float *const first = sums.Row(0), *const second = sums.Row(next - y);
+      for (int64_t row = y; row <= next; ++row) blend_rows(source, row, sums.Row(row - y));
+      columns.ForEachVector([=, upper = result.Row(y), lower = result.Row(next)](int64_t i, const auto& blend) {
+        const auto a = Narrow<T>(Floats(), blend(first)), b = Narrow<T>(Floats(), blend(second));
+        StoreWithin(a, RawTag<T, Floats>(), upper, i, size);
+        StoreWithin(b, RawTag<T, Floats>(), lower, i, size);
+      });
     }
   });
 }
 
-void TwoTaps(const Job<float>& job) { FloatColumnsThenRows<2>(job); }
+template <class T>
+void CubicRowsThenColumns(const Job<T>& job) {
+  RowsThenColumns<4>(job, [&](ImageView<const T> source, int64_t y, float* sums) {
+    std::array<const T*, 4> rows;
+    for (int64_t k = 0; k < 4; ++k) rows[k] = source.Row(job.rows.Source(y, k));
+    BlendRows(rows, WeightsOf<4>(job.rows, y), source.row_size(), sums);
+  });
+}
+
+template <class T>
+void Mean(const Job<T>& job) {
+  // More rows at once than this would defeat the CPU's prefetching.
+  constexpr int64_t kRowsAtOnce = 8;
+  RowsThenColumns<kPaddedTaps>(job, [&](ImageView<const T> source, int64_t y, float* sums) {
+    const float* weights = &job.rows.weights[y * job.rows.count];
+    const int64_t count = std::find(weights, weights + job.rows.count, 0.f) - weights;
+    for (int64_t first = 0; first < count; first += kRowsAtOnce) {
+      const int64_t last = std::min(first + kRowsAtOnce, count), top = job.rows.Source(y, 0);
+      ForEachPart(0, source.row_size(), [=](auto part, int64_t i) {
+        auto sum = first == 0 ? part.Set(0) : part.Load(sums + i);
+        for (int64_t k = first; k < last; ++k) {
+          sum = hn::Add(sum, hn::Mul(part.Load(source.Row(top + k) + i), part.Set(weights[k])));
+        }
+        part.Store(sum, sums + i);
+      });
+    }
+  });
+}
+
+void TwoTaps(const Job<float>& job) {
+  TwoByTwo<FloatColumns<2>>(job, [&](int64_t y) {
+    return [b0 = job.rows.Weight(y, 0), b1 = job.rows.Weight(y, 1)](auto upper, auto lower) {
+      return hn::Add(hn::Mul(upper, Whole::Set(b0)), hn::Mul(lower, Whole::Set(b1)));
+    };
+  });
+}
 
 void TwoTaps(const Job<uint8_t>& job) {
-  ColumnsThenRows<FixedColumns<>, 2>(job, [&](int64_t y, auto rows, int64_t size, uint8_t* result) {
+  using Words = FixedColumns<>::Tag;
+  TwoByTwo<FixedColumns<>>(job, [&](int64_t y) {
     const int16_t b0 = FixedWeight(job.rows.Weight(y, 0)), b1 = FixedWeight(job.rows.Weight(y, 1));
-    const auto blend = [&]<class D>(D d) {
-      ForEachOverlapping(size, hn::Lanes(d), [&](int64_t i) {
-        const auto upper = hn::MulHigh(hn::LoadU(d, rows[0] + i), hn::Set(d, b0));
-        const auto lower = hn::MulHigh(hn::LoadU(d, rows[1] + i), hn::Set(d, b1));
-        const auto sum = hn::ShiftRight<2>(hn::Add(hn::Add(upper, lower), hn::Set(d, 2)));
-        const hn::Rebind<uint8_t, D> bytes;
-        hn::StoreU(hn::DemoteTo(bytes, sum), bytes, result + i);
-      });
+    return [=](auto upper, auto lower) {
+      const Words d;
+      const auto sum = hn::Add(hn::MulHigh(upper, hn::Set(d, b0)), hn::MulHigh(lower, hn::Set(d, b1)));
+      const auto value = hn::ShiftRight<2>(hn::Add(sum, hn::Set(d, 2)));
+      return hn::TruncateTo(hn::Rebind<uint8_t, Words>(), hn::BitCast(hn::RebindToUnsigned<Words>(), value));
     };
-    if (size >= 2 * kLanes) return blend(hn::CappedTag<int16_t, 2 * kLanes>());
-    blend(hn::CappedTag<int16_t, 1>());
   });
 }
 
@@ -203,7 +293,7 @@ void ResizeImage(ImageView<const T> source, ImageView<T> result, Interpolation i
     Nearest(
         {AsBytes(source), AsBytes(result), NearestTaps(h, height), NearestTaps(w, width), threads});
   } else if (interpolation == Interpolation::kCubic) {
-    const auto blend = height < h ? FloatRowsThenColumns<4, T> : FloatColumnsThenRows<4, T>;
+    const auto blend = height < h ? CubicRowsThenColumns<T> : CubicColumnsThenRows<T>;
     blend(job(CubicTaps(h, height), CubicTaps(w, width)));
   } else if (interpolation == Interpolation::kBilinear || (h == 2 * height && w == 2 * width)) {
     // Halving is the same mean either way, and OpenCV rounds it as it does bilinear.
@@ -211,7 +301,7 @@ void ResizeImage(ImageView<const T> source, ImageView<T> result, Interpolation i
   } else if (height > h || width > w) {
     TwoTaps(job(CoverageTaps(h, height, Axis::kRows), CoverageTaps(w, width, Axis::kColumns)));
   } else {
-    FloatRowsThenColumns<kPaddedTaps>(job(MeanTaps(h, height), MeanTaps(w, width)));
+    Mean(job(MeanTaps(h, height), MeanTaps(w, width)));
   }
 }
 

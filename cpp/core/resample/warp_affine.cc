@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/resample/affine_rows.h"
+#include "core/resample/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/resample/warp_affine.cc"
@@ -17,6 +18,50 @@ namespace {
 
 // How many taps precede the pixel at or before a position.
 constexpr int64_t Lead(int64_t taps) { return (taps - 1) / 2; }
+
+// Finds the positions of a run of one row's pixels with AffineCoordinate's sums, a vector at a time.
+template <int64_t kTaps, class T>
+struct RowLocator {
+  HWY_INLINE void operator()(int64_t first) const {
+    if (positions == nullptr) return;
+    const hn::CappedTag<double, (kLanes + 1) / 2> d;
+    const hn::Rebind<float, decltype(d)> floats;
+    const hn::Rebind<int32_t, decltype(d)> ints;
+    const auto width = hn::Set(d, static_cast<double>(source.width));
+    const auto lead = hn::Set(ints, static_cast<int32_t>(Lead(kTaps) * (source.width + 1)));
+    for (int64_t lane = 0; lane < kLanes; lane += hn::MaxLanes(d)) {
+      const int64_t i = first + lane;
+      const auto x = hn::Add(hn::Iota(d, static_cast<double>(lane)), hn::Set(d, static_cast<double>(left + first)));
+      const auto split = [&](const AffineCoordinate& coordinate, float* fraction) {
+        const auto row_term = hn::Set(d, coordinate.dy * static_cast<double>(y));
+        auto position = hn::Add(hn::Mul(hn::Set(d, coordinate.dx), x), row_term);
+        position = hn::Add(position, hn::Set(d, coordinate.at_origin));
+        if constexpr (kTaps == 1) return hn::Floor(hn::Add(position, hn::Set(d, coordinate.rounding)));
+        const auto whole = hn::Floor(position);
+        hn::Store(hn::DemoteTo(floats, hn::Sub(position, whole)), floats, fraction + i);
+        return whole;
+      };
+      const auto pixel = hn::MulAdd(split(inverse.row, positions->ty), width, split(inverse.column, positions->tx));
+      hn::Store(hn::Sub(hn::DemoteTo(ints, pixel), lead), ints, positions->pixel + i);
+    }
+    if (result_ahead == 0) return;
+    Prefetch(result, first * source.channels + result_ahead, kLanes * source.channels);
+    if (first < kFetchLag) return;
+    for (int64_t i = first - kFetchLag; i < first - kFetchLag + kLanes; i += KNOB("STEP", 4)) {
+      Prefetch(source.data, (positions->pixel[i] + source_ahead) * source.channels);
+    }
+  }
+
+  Positions* positions = nullptr;  // Null if they are known already.
+  InverseAffine inverse = {};
+  int64_t y = 0;
+  int64_t left = 0;
+  ImageView<const T> source = {};
+  T* result = nullptr;  // Of the run.
+  // If not 0, how far ahead to prefetch: in source pixels, and in result values.
+  int64_t source_ahead = 0;
+  int64_t result_ahead = 0;
+};
 
 // Pixels with taps both inside and outside the source. Their taps are collected side by side in a
 // small image, border values included, which is then interpolated like any other.
@@ -61,7 +106,7 @@ class EdgePixels {
           }
         }
       }
-      Interpolate<kTaps, T>(taps, positions_, blended);
+      Interpolate<kTaps, T>(taps, positions_, RowLocator<kTaps, T>(), blended);
       for (int64_t i = 0; i < count; ++i) {
         std::memcpy(pixels_[i].result, blended + i * channels, channels * sizeof(T));
       }
@@ -82,45 +127,19 @@ class EdgePixels {
   ImageView<const T> source_;
   T border_;
   int64_t capacity_;
-  Positions positions_;
+  Positions positions_ = {};
   Pixel pixels_[kMost];
   std::vector<T> values_;
 };
-
-// The same sums as AffineCoordinate's, a vector at a time.
-template <int64_t kTaps>
-void Locate(const InverseAffine inverse, int64_t y, Columns columns, int64_t source_width,
-            Positions& positions) {
-  const hn::CappedTag<double, (kLanes + 1) / 2> d;
-  const hn::Rebind<float, decltype(d)> floats;
-  const hn::Rebind<int32_t, decltype(d)> ints;
-  const auto width = hn::Set(d, static_cast<double>(source_width));
-  const auto lead = hn::Set(ints, static_cast<int32_t>(Lead(kTaps) * (source_width + 1)));
-  auto x = hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<double>(columns.begin)));
-  positions.count = columns.size();
-  for (int64_t i = 0; i < columns.size(); i += hn::Lanes(d)) {
-    const auto split = [&](const AffineCoordinate& coordinate, float* fraction) {
-      const auto row_term = hn::Set(d, coordinate.dy * static_cast<double>(y));
-      auto position = hn::Add(hn::Mul(hn::Set(d, coordinate.dx), x), row_term);
-      position = hn::Add(position, hn::Set(d, coordinate.at_origin));
-      if constexpr (kTaps == 1)
-        return hn::Floor(hn::Add(position, hn::Set(d, coordinate.rounding)));
-      const auto whole = hn::Floor(position);
-      hn::Store(hn::DemoteTo(floats, hn::Sub(position, whole)), floats, fraction + i);
-      return whole;
-    };
-    const auto pixel =
-        hn::MulAdd(split(inverse.row, positions.ty), width, split(inverse.column, positions.tx));
-    hn::Store(hn::Sub(hn::DemoteTo(ints, pixel), lead), ints, positions.pixel + i);
-    x = hn::Add(x, hn::Set(d, static_cast<double>(hn::Lanes(d))));
-  }
-}
 
 template <int64_t kTaps, class T>
 void WarpRows(ImageView<const T> source, ImageView<T> result, const InverseAffine& inverse,
               T border, int64_t begin, int64_t end) {
   // Tiles keep the source in cache when the rows of the result cut across its rows.
-  constexpr int64_t kTileRows = 32;
+  constexpr int64_t kTileRows = 8;
+  constexpr double kSourceRowsPerTile = 192;
+  const auto tile_width = static_cast<int64_t>(
+      std::clamp<double>(kSourceRowsPerTile / std::abs(inverse.row.dx), 256, Positions::kCapacity));
   // The columns whose first tap is at least `low` on both axes, and at most the size plus `high`.
   const auto reaching = [&](int64_t y, int64_t low, int64_t high, Columns columns) {
     const auto level = [](int64_t first_tap) {
@@ -129,6 +148,14 @@ void WarpRows(ImageView<const T> source, ImageView<T> result, const InverseAffin
     columns = inverse.column.Between(level(low), level(source.width + high + 1), y, columns);
     return inverse.row.Between(level(low), level(source.height + high + 1), y, columns);
   };
+  // Each tile prefetches the one below it.
+  const int64_t bytes = source.height * source.row_stride * sizeof(T);
+  const bool prefetch = source.channels <= 4 && bytes >= KNOB("LEAST", kLeastPrefetchedBytes);
+  const auto below = [](const AffineCoordinate& coordinate) {
+    return static_cast<int64_t>(std::clamp(std::round(kTileRows * coordinate.dy), -1e6, 1e6));
+  };
+  const int64_t source_ahead = below(inverse.row) * source.width + below(inverse.column);
+  const int64_t result_ahead = prefetch ? kTileRows * result.row_stride : 0;
   EdgePixels<kTaps, T> edges(source, border);
   Positions positions;
   for (int64_t top = begin; top < end; top += kTileRows) {
@@ -150,13 +177,14 @@ void WarpRows(ImageView<const T> source, ImageView<T> result, const InverseAffin
         }
       }
     }
-    for (int64_t done = 0; done < result.width; done += Positions::kCapacity) {
+    for (int64_t done = 0; done < result.width; done += tile_width) {
       for (int64_t y = top; y < bottom; ++y) {
         const int64_t left = inside[y - top].begin + done;
-        const Columns columns = Columns{left, left + Positions::kCapacity}.Within(inside[y - top]);
+        const Columns columns = Columns{left, left + tile_width}.Within(inside[y - top]);
         if (columns.size() == 0) continue;
-        Locate<kTaps>(inverse, y, columns, source.width, positions);
-        Interpolate<kTaps>(source, positions, result.Pixel(y, left));
+        positions.count = columns.size();
+        const RowLocator<kTaps, T> locate{&positions, inverse, y, left, source, result.Pixel(y, left), source_ahead, result_ahead};
+        Interpolate<kTaps>(source, positions, locate, result.Pixel(y, left));
       }
     }
   }
@@ -173,7 +201,7 @@ void Warp(ImageView<const T> source, ImageView<T> result, const AffineWarp& warp
   const auto border =
       static_cast<T>(sizeof(T) == 1 ? std::clamp(warp.border, 0.f, 255.f) : warp.border);
   const double nanoseconds_per_pixel =
-      (cubic ? 3 : 1) * (0.6 + 0.1 * static_cast<double>(source.channels));
+      (cubic ? 3 : 1) * (2 + 0.3 * static_cast<double>(source.channels));
   threads.For(
       result.height, nanoseconds_per_pixel * static_cast<double>(result.width),
       [&](int64_t begin, int64_t end) { warp_rows(source, result, inverse, border, begin, end); });

@@ -22,7 +22,7 @@ def _flow(*pairs: tuple[float, float]) -> Array:
     return np.array(pairs, np.float32).reshape(1, 2, 2, 2)
 
 
-def _random(
+def random_case(
     name: str,
     shape: tuple[int, ...],
     types: Any = ("float32",) * 2,
@@ -41,20 +41,20 @@ def _shared_cases() -> list[Case]:
     def case(name: str, image: Array, flow: Array, error: str | None = None) -> Case:
         return Case(name, DENSE_IMAGE_WARP, [image, flow], error=error)
 
-    image, flow = _random("", (1, 6, 7, 3)).inputs
+    image, flow = random_case("", (1, 6, 7, 3)).inputs
     long = np.zeros((0, 2**24 + 1, 2, 2), np.float32)
     large = np.zeros((0, 2**16, 2**16, 2), np.float32)
     return [
         *(
-            _random(f"{t}_by_{s}_{channels}_channels", (2, 13, 23, channels), (t, s))
+            random_case(f"{t}_by_{s}_{channels}_channels", (2, 13, 23, channels), (t, s))
             for t in REALS
             for s in REALS
             for channels in ((1, 3, 4, 38) if t == s else (2,))
         ),
-        _random("narrower_than_a_vector", (3, 150, 2, 1)),
-        _random("float16_past_2048", (1, 2, 2100, 1), ("float16",) * 2, reach=0.3),
-        _random("no_images", (0, 2, 2, 3)),
-        _random("no_channels", (1, 2, 2, 0)),
+        random_case("narrower_than_a_vector", (3, 150, 2, 1)),
+        random_case("float16_past_2048", (1, 2, 2100, 1), ("float16",) * 2, reach=0.3),
+        random_case("no_images", (0, 2, 2, 3)),
+        random_case("no_channels", (1, 2, 2, 0)),
         case("zero_flow", image, 0 * flow),
         case("huge_flow", image, np.resize(HUGE, flow.shape)),
         case(
@@ -93,7 +93,7 @@ def _warp_cases() -> list[Case]:
     ]
 
 
-def _gradient_of(case: Case) -> Case:
+def gradient_of(case: Case) -> Case:
     image = case.inputs[0]
     grad = np.random.default_rng(1).uniform(-1, 1, image.shape).astype(image.dtype)
     tolerance = _formulas.summation_tolerance(*case.inputs)
@@ -112,13 +112,13 @@ def _gradient_cases() -> list[Case]:
             [_MOVES, _RAMP, _MOVES],
             error="grad must have the shape [1, 2, 2, 1], got [1, 2, 2, 2]",
         ),
-        *map(_gradient_of, _shared_cases()),
+        *map(gradient_of, _shared_cases()),
     ]
 
 
 def _draw(rng: np.random.Generator) -> Case:
     shape = (*rng.integers([1, 2, 2], [4, 40, 40]).tolist(), int(rng.choice(CHANNELS)))
-    return _random("random", shape, rng.choice(REALS, 2), rng.choice([0.5, 3, 10]), rng)
+    return random_case("random", shape, rng.choice(REALS, 2), rng.choice([0.5, 3, 10]), rng)
 
 
 WARP = Suite(DENSE_IMAGE_WARP, Oracle(TENSORFLOW, _in_tensorflow), _warp_cases, _draw)
@@ -126,5 +126,5 @@ GRADIENT = Suite(
     DENSE_IMAGE_WARP_GRAD,
     Oracle(_formulas.AUTODIFF, _formulas.differentiated(_formulas.dense_warp)),
     _gradient_cases,
-    lambda rng: _gradient_of(_draw(rng)),
+    lambda rng: gradient_of(_draw(rng)),
 )

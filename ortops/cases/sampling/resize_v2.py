@@ -28,7 +28,7 @@ def _tolerance(x: Array, interpolation: str) -> Tolerance | None:
     return None
 
 
-def _case(name: str, x: Array, size: Any, interpolation: str, **rest: Any) -> Case:
+def make_case(name: str, x: Array, size: Any, interpolation: str, **rest: Any) -> Case:
     inputs, attrs = [x, np.asarray(size)], {"interpolation": interpolation}
     tolerance = _tolerance(x, interpolation)
     return Case(name, RESIZE_V2, inputs, attrs, oracle_tolerance=tolerance, **rest)
@@ -47,23 +47,23 @@ def _cases() -> list[Case]:
         "to_one_pixel": ((33, 300, 2), (1, 1)),
     }
     return [
-        _case("twice_as_wide", ramp, [2, 4], "bilinear", outputs=[wider]),
-        _case("ascend_spelling", ramp, np.array([[2, 4]], np.int32), "INTEL_BILINEAR"),
-        _case("same_size", noise((5, 7, 3), "float32"), [5, 7], "cubic"),
-        _case("infinity_stays_in_its_cell", holed, [1, 5], "area"),
+        make_case("twice_as_wide", ramp, [2, 4], "bilinear", outputs=[wider]),
+        make_case("ascend_spelling", ramp, np.array([[2, 4]], np.int32), "INTEL_BILINEAR"),
+        make_case("same_size", noise((5, 7, 3), "float32"), [5, 7], "cubic"),
+        make_case("infinity_stays_in_its_cell", holed, [1, 5], "area"),
         *(
-            _case(f"{interpolation}_{dtype}_{name}", noise(shape, dtype), size, interpolation)
+            make_case(f"{interpolation}_{dtype}_{name}", noise(shape, dtype), size, interpolation)
             for interpolation in INTERPOLATIONS
             for dtype in DTYPES
             for name, (shape, size) in shapes.items()
         ),
-        *_images.refusals(_case),
+        *_images.refusals(make_case),
     ]
 
 
 def _draw(rng: np.random.Generator) -> Case:
     x, size = _images.random_image(rng), _images.random_size(rng)
-    return _case("random", x, size, str(rng.choice(INTERPOLATIONS)))
+    return make_case("random", x, size, str(rng.choice(INTERPOLATIONS)))
 
 
 RESIZE = Suite(RESIZE_V2, Oracle("OpenCV", _in_opencv), _cases, _draw)

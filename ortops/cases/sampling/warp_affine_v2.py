@@ -23,7 +23,7 @@ def _in_opencv(x: Array, matrix: Array, dst_size: Array, **attrs: Any) -> Array:
     return _images.in_opencv(x, attrs["interpolation"], warp)
 
 
-def _case(
+def make_case(
     name: str,
     x: Array,
     size: Any,
@@ -58,7 +58,7 @@ def _extreme_cases() -> list[Case]:
     origin = np.broadcast_to(x[0, 0], border.shape)
     differs = "OpenCV's float32 positions overflow"
     return [
-        _case(
+        make_case(
             f"{name}_{interpolation}",
             x,
             [4, 40],
@@ -88,7 +88,7 @@ def _cases() -> list[Case]:
         "one_pixel": ((1, 1, 3), (9, 20), [[4, 1, -40], [0, 8, -40]]),
     }
     return [
-        _case(
+        make_case(
             "half_a_pixel_right",
             row,
             [1, 4],
@@ -97,7 +97,7 @@ def _cases() -> list[Case]:
             0,
             outputs=[np.array([[[5], [15], [30], [20]]], np.uint8)],
         ),
-        _case(
+        make_case(
             "ties_take_the_later_pixel",
             row,
             [1, 3],
@@ -106,21 +106,21 @@ def _cases() -> list[Case]:
             outputs=[row],
             differs="OpenCV rounds ties to even",
         ),
-        _case(
+        make_case(
             "ascend_spellings",
             row,
             np.array([[2, 4]], np.int32),
             "INTEL_BILINEAR",
             border_type="BORDER_CONSTANT",
         ),
-        _case("singular", noise((3, 3, 2)), [2, 5], "bilinear", [[1, 2, 3], [2, 4, 5]]),
-        _case("border_above_uint8", row, [2, 4], "bilinear", half_right, 1000),
-        _case("border_below_uint8", row, [2, 4], "cubic", half_right, -1000),
-        _case(
+        make_case("singular", noise((3, 3, 2)), [2, 5], "bilinear", [[1, 2, 3], [2, 4, 5]]),
+        make_case("border_above_uint8", row, [2, 4], "bilinear", half_right, 1000),
+        make_case("border_below_uint8", row, [2, 4], "cubic", half_right, -1000),
+        make_case(
             "negative_float_border", row.astype(np.float32), [2, 4], "bilinear", half_right, -1000
         ),
         *(
-            _case(
+            make_case(
                 f"{interpolation}_{dtype}_{name}",
                 noise(shape, dtype),
                 size,
@@ -131,10 +131,10 @@ def _cases() -> list[Case]:
             for dtype in DTYPES
             for name, (shape, size, inverse) in warps.items()
         ),
-        _case("area_is_bilinear", noise((9, 9, 3)), [4, 4], "area", [[0.4, 0.1, 0], [0, 0.4, 0]]),
+        make_case("area_is_bilinear", noise((9, 9, 3)), [4, 4], "area", [[0.4, 0.1, 0], [0, 0.4, 0]]),
         *_extreme_cases(),
-        *_images.refusals(_case),
-        _case(
+        *_images.refusals(make_case),
+        make_case(
             "square_matrix",
             row,
             [1, 1],
@@ -143,7 +143,7 @@ def _cases() -> list[Case]:
             error="matrix must have the shape [2, 3], got [3, 3]",
         ),
         *(
-            _case(
+            make_case(
                 f"matrix_with_{value}",
                 row,
                 [1, 1],
@@ -153,7 +153,7 @@ def _cases() -> list[Case]:
             )
             for value in (np.nan, np.inf, -np.inf)
         ),
-        _case(
+        make_case(
             "other_border", row, [1, 1], "bilinear", border_type="reflect", error="got 'reflect'"
         ),
     ]
@@ -170,7 +170,7 @@ def _draw(rng: np.random.Generator) -> Case:
     inverse = np.column_stack([linear, shift])
     if interpolation != "nearest":
         inverse = inverse + rng.uniform(-0.2, 0.2, (2, 3))
-    return _case("random", x, size, interpolation, _reading(inverse), int(rng.integers(256)))
+    return make_case("random", x, size, interpolation, _reading(inverse), int(rng.integers(256)))
 
 
 WARP_AFFINE = Suite(WARP_AFFINE_V2, Oracle("OpenCV", _in_opencv), _cases, _draw)
