@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from .declaration import DOMAIN, OPSET, TYPE_CODES
 from .example.features import PARSERS
 from .graphs import all_graphs, all_nodes, shape_of, used_names
+from .packed_columns import read_columns_in_place
 from .shapes import Dim, Shape, add, multiply
 
 if TYPE_CHECKING:
@@ -35,6 +36,11 @@ class PackedInput:
             return True
         fixed = [size for size in self.shape if isinstance(size, int)]
         return len(self.shape) - len(fixed) > (0 not in fixed)
+
+    @property
+    def is_column(self) -> bool:
+        """Whether it has one string in each row."""
+        return bool(self.shape) and set((self.shape or ())[1:]) <= {1}
 
     @property
     def parts(self) -> list[str]:
@@ -143,6 +149,7 @@ def pack_inputs(model: ModelProto, names: Collection[str]) -> None:
     import_domain(model)
     listed, node_count = packed_inputs(model), len(graph.node)
     added = [PackedInput(x.name, shape_of(x.type)) for x in graph.input if x.name in names]
+    read_columns_in_place(graph, {x.name: x.parts for x in added if x.is_column})
     for packed in added:
         if not packed.needs_shape and _read_in_place(model, packed):
             _count_without_unpacking(graph, packed)

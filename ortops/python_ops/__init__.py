@@ -79,7 +79,7 @@ def bind(
     return lambda *inputs: list(function(*inputs))
 
 
-def _binary_input(name: str, data: Array, offsets: Array, packed_shape: Sequence[int]) -> Array:
+def binary_input(name: str, data: Array, offsets: Array, packed_shape: Sequence[int]) -> Array:
     require(offsets.ndim == 1, f"offsets must have rank 1, got {offsets.ndim}")
     if data.dtype.kind == "O":
         require(offsets.size == 0, "offsets must be empty beside a string tensor")
@@ -114,7 +114,7 @@ class PythonKernel:
         bound = checks.bind_types(op, [type_of(array) for array in inputs], self._attrs)
         if op.binary:
             name, shape = op.inputs[0].name, self._attrs["packed_shape"]
-            inputs = [_binary_input(name, inputs[0], inputs[1], shape), *inputs[2:]]
+            inputs = [binary_input(name, inputs[0], inputs[1], shape), *inputs[2:]]
         if op.stateful:
             inputs = inputs[: len(op.inputs)]
         for argument, array in zip(checks.paired(op.inputs, len(inputs)), inputs, strict=True):

@@ -2,7 +2,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
-from .. import Attr, Attrs, Call, Dim, Input, Op, OpError, Output, Shape, multiply
+from .. import Attr, Attrs, Call, Dim, Input, Op, OpError, Output, Shape, add, multiply
 from ..checks import either, quoted
 from ..lookup.table_find import FALLBACKS
 
@@ -13,7 +13,7 @@ BAGS = ("sum", "mean", "sqrtn")
 COUNTS = ("count", "multi_hot")
 _CHOICES = {
     "encoding": (*NUMERIC, "embed", *BAGS, *COUNTS),
-    "layout": ("dense", "sparse"),
+    "layout": ("dense", "sparse", "packed"),
     "mapping": ("none", "table", "buckets"),
     "weighting": ("none", "all", "positive"),
     "negative_id": ("refuse", "skip", "wrap"),
@@ -42,6 +42,7 @@ class Column:
     def inputs(self) -> list[str]:
         return [
             "values",
+            *["offsets"] * (self.layout == "packed"),
             *["indices", "dense_shape"] * (self.layout == "sparse"),
             *["weights"] * (self.weighting != "none"),
             *{"none": [], "table": ["table"], "buckets": ["boundaries"]}[self.mapping],
@@ -62,9 +63,11 @@ def _check(column: Column) -> None:
     for name, choices in _CHOICES.items():
         if (choice := getattr(column, name)) not in choices:
             raise OpError(f"{name}s must hold {either(choices)}, got {quoted(choice)}")
-    is_plain = (column.layout, column.weighting) == ("dense", "none")
-    if (column.encoding in (*NUMERIC, "embed") and not is_plain) or (
-        column.encoding in NUMERIC and column.mapping != "none"
+    is_plain = column.layout != "sparse" and column.weighting == "none"
+    if (
+        (column.encoding in (*NUMERIC, "embed") and not is_plain)
+        or (column.encoding in NUMERIC and column.mapping != "none")
+        or (column.layout == "packed" and column.mapping != "table")
     ):
         raise OpError(f"column {quoted(column.name)}: its options do not go with its encoding")
 
@@ -73,7 +76,7 @@ def columns_of(
     attrs: Attrs, inputs: Sequence[Tensor]
 ) -> Iterator[tuple[Column, dict[str, Tensor]]]:
     """Each column, with its inputs by name."""
-    lists = [attrs[f"{field.name}s"] for field in fields(Column)]
+    lists = [attrs.get(f"{field.name}s", ()) for field in fields(Column)]
     if not lists[0] or any(len(items) != len(lists[0]) for items in lists):
         raise OpError("the attributes must list the same columns, and at least one")
     rows: Any = (
@@ -96,6 +99,8 @@ def _shapes(call: Call) -> list[Shape]:
         shape = inputs["values"].shape
         if column.layout == "dense":
             batches.append(inputs["values"].dim(0))
+        elif column.layout == "packed":
+            batches.append(add(inputs["offsets"].dim(0), -1))
         else:
             batches.append((inputs["dense_shape"].value or [None])[0])
         per_row = multiply(*shape[1:]) if shape and column.encoding in (*NUMERIC, "embed") else 1
@@ -121,7 +126,8 @@ ENCODE_FEATURES = Op(
 
     | Input | Present if | Type and shape |
     | --- | --- | --- |
-    | values | always | dense: `[batch, ...]`; sparse: a vector |
+    | values | always | dense: `[batch, ...]`; sparse: a vector; packed: uint8 |
+    | offsets | the layout is `packed` | int64, of one string a row, to be mapped by a table |
     | indices, dense shape | the layout is `sparse` | int64, of a matrix; rows in any order |
     | weights | the weighting is not `none` | float32, one for each value |
     | table | the mapping is `table` | as for LookupTableFind |
@@ -141,7 +147,7 @@ ENCODE_FEATURES = Op(
     | `count` | For each id below `depth`, the sum of its weights |
     | `multi_hot` | For each id below `depth`, 1 if it occurs |
 
-    The first three take only dense values without weights, and the first two take no mapping.
+    The first three take no sparse values and no weights, and the first two no mapping.
     """,
     inputs=(Input("inputs", "T", "The inputs of each column in turn.", variadic=True),),
     outputs=(Output("output", "float32", "A row for each row of the batch."),),

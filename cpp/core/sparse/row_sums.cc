@@ -84,6 +84,7 @@ void CombineRows(const float* matrix, int64_t width, const Bags& bags, Combiner 
       continue;
     }
     int64_t column = CombineColumns<16>(matrix, width, bags, first, last, divisor, 0, row);
+    column = CombineColumns<8>(matrix, width, bags, first, last, divisor, column, row);
     column = CombineColumns<4>(matrix, width, bags, first, last, divisor, column, row);
     CombineColumns<1>(matrix, width, bags, first, last, divisor, column, row);
   }

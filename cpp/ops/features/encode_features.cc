@@ -47,12 +47,16 @@ class Column {
   void Measure(std::span<const Tensor> inputs, ColumnBatch& batch) const;
   void Prepare(std::span<const Tensor> inputs, ColumnBatch& batch) const;
 
-  int64_t ValueCount(std::span<const Tensor> inputs) const { return inputs[values_].size(); }
+  int64_t ValueCount(std::span<const Tensor> inputs) const { return offsets_ ? inputs[*offsets_].size() - 1 : inputs[values_].size(); }
 
  private:
   using Slot = std::optional<size_t>;
 
   bool is_numeric() const { return encoding_ <= Encoding::kNormalize; }
+  Strings Keys(std::span<const Tensor> inputs) const {
+    if (!offsets_) return inputs[values_].strings();
+    return Strings::Unpack(inputs[values_].as<uint8_t>(), inputs[*offsets_].as<int64_t>(), {-1});
+  }
   void MapIds(std::span<const Tensor> inputs, std::vector<int64_t>& ids) const;
 
   std::string name_;
@@ -61,7 +65,7 @@ class Column {
   int64_t depth_;
   std::optional<Fallback> fallback_;
   size_t values_;
-  Slot indices_, dense_shape_, weights_, table_, boundaries_, matrix_, shift_, scale_;
+  Slot offsets_, indices_, dense_shape_, weights_, table_, boundaries_, matrix_, shift_, scale_;
 };
 
 Column::Column(const EncodeFeatures::Attrs& attrs, size_t i, size_t& next_input)
@@ -69,7 +73,8 @@ Column::Column(const EncodeFeatures::Attrs& attrs, size_t i, size_t& next_input)
   encoding_ = static_cast<Encoding>(
       Choice("encodings", attrs.encodings[i],
              {"copy", "normalize", "embed", "sum", "mean", "sqrtn", "count", "multi_hot"}));
-  const bool is_sparse = Choice("layouts", attrs.layouts[i], {"dense", "sparse"});
+  const size_t layout = Choice("layouts", attrs.layouts[i], {"dense", "sparse", "packed"});
+  const bool is_sparse = layout == 1, is_packed = layout == 2;
   const size_t mapping = Choice("mappings", attrs.mappings[i], {"none", "table", "buckets"});
   const size_t weighting = Choice("weightings", attrs.weightings[i], {"none", "all", "positive"});
   policy_ = {
@@ -78,10 +83,11 @@ Column::Column(const EncodeFeatures::Attrs& attrs, size_t i, size_t& next_input)
       weighting == 2};
   Choice("fallbacks", attrs.fallbacks[i], {"hash", "modulo", "identity"});
   fallback_.emplace(attrs.default_values[i], attrs.oov_buckets[i], attrs.fallbacks[i]);
-  Require((encoding_ > Encoding::kEmbed || !(is_sparse || weighting)) && !(is_numeric() && mapping),
+  Require((encoding_ > Encoding::kEmbed || !(is_sparse || weighting)) && !(is_numeric() && mapping) && (!is_packed || mapping == 1),
           "column ", Quoted{name_}, ": its options do not go with its encoding");
 
   const auto take = [&](bool is_present) { return is_present ? Slot(next_input++) : Slot(); };
+  offsets_ = take(is_packed);
   indices_ = take(is_sparse);
   dense_shape_ = take(is_sparse);
   weights_ = take(weighting != 0);
@@ -94,13 +100,14 @@ Column::Column(const EncodeFeatures::Attrs& attrs, size_t i, size_t& next_input)
 
 void Column::CheckTypes(std::span<const DType> types) const {
   const DType values = types[values_];
-  Require(values == DType::kInt32 || values == DType::kInt64 ||
+  const bool suits_mapping = values == DType::kInt32 || values == DType::kInt64 ||
               (values == DType::kFloat32 && (is_numeric() || boundaries_)) ||
-              (values == DType::kString && table_),
-          "values cannot be ", values);
+              (values == DType::kString && table_);
+  Require(offsets_ ? values == DType::kUint8 : suits_mapping, "values cannot be ", values);
   const auto check = [&](std::string_view name, Slot slot, DType expected = DType::kFloat32) {
     if (slot) Require(types[*slot] == expected, name, " cannot be ", types[*slot]);
   };
+  check("offsets", offsets_, DType::kInt64);
   check("indices", indices_, DType::kInt64);
   check("dense_shape", dense_shape_, DType::kInt64);
   check("weights", weights_);
@@ -117,6 +124,9 @@ void Column::Measure(std::span<const Tensor> inputs, ColumnBatch& batch) const {
   if (indices_) {
     batch.rows = ReadSparse(inputs[*indices_], &values, inputs[*dense_shape_]).shape[0];
     RequireShape("dense_shape", inputs[*dense_shape_].shape(), {2});
+  } else if (offsets_) {
+    batch.rows = Keys(inputs).size();
+    batch.per_row = 1;
   } else {
     Require(values.rank() > 0, "values must not be a scalar");
     batch.rows = values.shape()[0];
@@ -129,7 +139,7 @@ void Column::Measure(std::span<const Tensor> inputs, ColumnBatch& batch) const {
     Require(input.size() == count, name, " must hold ", count, " values, got ", input.size());
     return input.as<float>().data();
   };
-  floats("weights", weights_, values.size());
+  floats("weights", weights_, ValueCount(inputs));
   batch.shift = floats("shift", shift_, batch.width);
   batch.scale = floats("scale", scale_, batch.width);
   if (matrix_) {
@@ -153,9 +163,9 @@ void Column::MapIds(std::span<const Tensor> inputs, std::vector<int64_t>& ids) c
     std::vector<int32_t> buckets(values.size());
     FindBuckets(boundaries, AsFloats(values, storage), buckets.data());
     ids.assign(buckets.begin(), buckets.end());
-  } else if (values.dtype() == DType::kString) {
-    ids.resize(values.size());
-    Table(inputs[*table_].as<uint8_t>()).Find(values.strings(), 0, *fallback_, ids);
+  } else if (offsets_ || values.dtype() == DType::kString) {
+    ids.resize(ValueCount(inputs));
+    Table(inputs[*table_].as<uint8_t>()).Find(Keys(inputs), 0, *fallback_, ids);
   } else {
     Dispatch<int64_t, int32_t>(values.dtype(), [&]<class T>(T) {
       ids.assign(values.as<T>().begin(), values.as<T>().end());
@@ -244,11 +254,9 @@ EncodeFeatures::Kernel EncodeFeatures::Load(const Attrs& attrs, const Node& node
 
     // Ids are found column by column, which keeps one table in the cache. Results are written
     // block by block of rows, which keeps threads off each other's cache lines.
-    const auto count = std::ssize(columns);
-    threads.For(count, Table::kNanosecondsPerKey * values / count, [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i) {
-        columns[i].Guard([&] { columns[i].Prepare(in.inputs, batches[i]); });
-      }
+    const Threads for_columns = Threads::Chunks(values, Table::kNanosecondsPerKey) > 1 ? threads : Threads();
+    for_columns.ForEach(std::ssize(columns), [&](int64_t i) {
+      columns[i].Guard([&] { columns[i].Prepare(in.inputs, batches[i]); });
     });
     if (rows == 0 || width == 0) return;
     const int64_t block = std::max<int64_t>(32'768 / width, 16);

@@ -1,4 +1,6 @@
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -46,6 +48,9 @@ def _ids_in_tensorflow(column: Column, inputs: dict[str, Array]) -> Any:
 def _column_in_tensorflow(column: Column, inputs: dict[str, Array]) -> Any:
     import tensorflow as tf
 
+    if column.layout == "packed":
+        data, ends = inputs["values"].tobytes(), inputs["offsets"]
+        inputs["values"] = strings([data[start:end] for start, end in pairwise(ends)])
     values = inputs["values"]
     batch = inputs["dense_shape"][0] if column.layout == "sparse" else len(values)
     per_row = int(np.prod(values.shape[1:]))
@@ -95,6 +100,7 @@ def _cases() -> list[Case]:
     age = [Column("age", "copy"), np.array([31, 58], np.float32)]
     table = write_table(strings(["Oslo", "Lima"]), np.arange(2))
     city = Column("city", "embed", mapping="table", default_value=2)
+    packed, text = replace(city, layout="packed"), np.frombuffer(b"LimaOslo", np.uint8)
     tags = Column("tags", "mean", "sparse")
     unsorted = [int64([1, 2, 0]), int64([[1, 0], [0, 0], [1, 1]]), int64([2, 2])]
     absent = [int64([]), int64([]).reshape(0, 2), int64([2, 0])]
@@ -103,6 +109,13 @@ def _cases() -> list[Case]:
     return [
         _case("small", age, [Column("day", "count", depth=3), ids], [embed, ids, matrix]),
         _case("vocabulary", [city, strings(["Lima", "Rome"]), table, matrix]),
+        _case("packed", [packed, text, int64([0, 4, 4, 8]), table, matrix]),
+        _case(
+            "bad_offsets",
+            [packed, text, int64([0, 9]), table, matrix],
+            error="offsets must end with the byte count 8, got 9",
+            differs=ours,
+        ),
         _case("unsorted_rows", [tags, *unsorted, matrix]),
         _case("absent_feature", age, [tags, *absent, matrix]),
         _case("empty_batch", [embed, ids[:0], matrix], [tags, *absent[:2], int64([0, 0]), matrix]),

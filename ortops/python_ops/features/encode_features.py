@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ortops.python_ops import Array, OpError, check_output_size, implements, quoted, require
+from ortops.python_ops import Array, OpError, binary_input, check_output_size, implements, quoted, require
 from ortops.python_ops.lookup.table_find import lookup_table_find
 from ortops.python_ops.sparse._checks import require_below, require_shape, require_sparse
 from ortops.schemas.features.encode_features import (
@@ -22,15 +22,22 @@ from .buckets import bucketize
 Inputs = dict[str, Array]
 Result = TypeVar("Result")
 
-_TYPES = {"indices": "int64", "dense_shape": "int64", "table": "uint8"}
+_TYPES = {"offsets": "int64", "indices": "int64", "dense_shape": "int64", "table": "uint8"}
 
 
 def _check_types(column: Column, inputs: Inputs) -> None:
     takes_floats = column.encoding in NUMERIC or column.mapping == "buckets"
     other = ["float32"] if takes_floats else ["string"] if column.mapping == "table" else []
+    for_values = ["uint8"] if column.layout == "packed" else ["int32", "int64", *other]
     for name, array in inputs.items():
-        allowed = ["int32", "int64", *other] if name == "values" else [_TYPES.get(name, "float32")]
+        allowed = for_values if name == "values" else [_TYPES.get(name, "float32")]
         require(type_of(array) in allowed, f"{name} cannot be {type_of(array)}")
+
+
+def _unpack(column: Column, inputs: Inputs) -> None:
+    if column.layout == "packed":
+        parts = inputs["values"].ravel(), inputs["offsets"].ravel()
+        inputs["values"] = binary_input("values", *parts, [-1])
 
 
 def _measure(column: Column, inputs: Inputs) -> tuple[int, int]:
@@ -123,6 +130,7 @@ def encode_features(*tensors: Array, combine: str, **lists: Any) -> Array:
         return results
 
     for_each(_check_types)
+    for_each(_unpack)
     shapes = for_each(_measure)
     batch, first_width = shapes[0]
     for (column, _), (rows, width) in zip(columns, shapes, strict=True):
