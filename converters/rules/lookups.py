@@ -42,6 +42,8 @@ def whole_lookup(out: Emitter, node: Node) -> Value | None:
     ids = id_map(node.outputs[0])
     if not ids or (node.op == "StringToHashBucketFast" and ids.source is node.inputs[0]):
         return None
+    if ids.fallback == "modulo" and not ids.entries.keys.size:
+        return None  # Plain arithmetic.
     return out.cast(emit_ids(out, ids), node.outputs[0].dtype)
 
 

@@ -13,6 +13,7 @@ import tensorflow as tf
 from ortops._batch.contents import Contents, decoders, readers
 from ortops._batch.parsed_features import constants_of, parsed_features
 from ortops.schemas import Info, nodes, tables
+from ortops.schemas.features.encode_features import ENCODE_FEATURES, columns_of
 from ortops.schemas.graphs import all_graphs
 
 from .examples import Draw, Range, make_example
@@ -37,17 +38,28 @@ class ModelValues:
     def _read_keys(self, name: str) -> list[bytes]:
         return list(tables.read_table(nodes.to_array(self._constants[name])))
 
-    def _known(self, dtype: str, reading: Sequence[onnx.NodeProto]) -> Iterator[Sequence[Any]]:
+    def _vocabulary(self, dtype: str, keys: str, table: str) -> Sequence[Any]:
+        entries = self._table_keys(table) if table in self._constants else []
+        if self._infos.get(keys, Info("string")).dtype == "string":
+            return entries if dtype == "string" else []
+        return np.frombuffer(b"".join(entries), "<i8").tolist() if "int" in dtype else []
+
+    def _known(
+        self, name: str, dtype: str, reading: Sequence[onnx.NodeProto]
+    ) -> Iterator[Sequence[Any]]:
         """Each vocabulary, list of boundaries, or set of strings that the values are held to."""
+        derived = {name, *(output for node in reading for output in node.output)}
         for node in reading:
             constants = [self._constants[name] for name in node.input if name in self._constants]
-            if node.op_type == "LookupTableFind" and node.input[1] in self._constants:
-                keys = self._table_keys(node.input[1])
-                of_strings = self._infos.get(node.input[0], Info("string")).dtype == "string"
-                if of_strings and dtype == "string":
-                    yield keys
-                elif not of_strings and "int" in dtype:
-                    yield np.frombuffer(b"".join(keys), "<i8").tolist()
+            if node.op_type == "LookupTableFind":
+                yield self._vocabulary(dtype, *node.input)
+            elif node.op_type == "EncodeFeatures":
+                attrs = nodes.read_attrs(ENCODE_FEATURES, node.attribute)
+                columns = (inputs for _, inputs in columns_of(attrs, node.input))
+                for inputs in (each for each in columns if each["values"] in derived):
+                    yield self._vocabulary(dtype, inputs["values"], inputs.get("table", ""))
+                    if dtype != "string" and inputs.get("boundaries") in self._constants:
+                        yield nodes.to_array(self._constants[inputs["boundaries"]]).tolist()
             elif node.op_type == "Equal" and dtype == "string":
                 yield from (list(constant.string_data) for constant in constants)
             elif dtype != "string":
@@ -82,7 +94,7 @@ class ModelValues:
     def draw(self, name: str, dtype: str) -> Draw:
         """Draws one element of the tensor `name`."""
         reading = readers(self._model, name)
-        known = [values for values in self._known(dtype, reading) if values]
+        known = [values for values in self._known(name, dtype, reading) if values]
         if dtype != "string":
             return functools.partial(_number, dtype, known)
         op_types = {node.op_type for node in reading}

@@ -11,6 +11,7 @@ from benchmarks.zoo import tabular
 from benchmarks.zoo.tabular import Field, draw_examples
 from ortops.cases import Tolerance
 from ortops.cases.running import assert_same
+from ortops.schemas import packed_edges
 from tests.tensorflow_models import assert_converts, op_types
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
@@ -186,3 +187,16 @@ def test_columns_with_other_batch_sizes_are_refused():
         [[2, 0], [[1, 2], [3, 4]]],
         [[2], [[1, 2], [3, 4]]],
     )
+
+
+def test_string_inputs_are_read_packed(tmp_path):
+    tabular.RANKER.save(tmp_path / "model")
+    model, loaded = ortops.convert(tmp_path / "model"), tf.saved_model.load(tmp_path / "model")
+    feeds = tabular.RANKER.draw(np.random.default_rng(0), 5)
+    feeds["movie"][:2, 0] = [b"", b"\xff\0"]
+    expected = loaded.serve({name: tf.constant(array) for name, array in feeds.items()}).numpy()
+    for backend in BOTH:
+        got = ortops.InferenceSession(model, backend=backend).run(None, feeds)
+        assert_same(got, [expected], ROUNDING)
+    packed_edges.pack_inputs(model, ["movie", "occupation"])
+    assert "UnpackStrings" not in op_types(model)

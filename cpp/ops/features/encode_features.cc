@@ -47,7 +47,9 @@ class Column {
   void Measure(std::span<const Tensor> inputs, ColumnBatch& batch) const;
   void Prepare(std::span<const Tensor> inputs, ColumnBatch& batch) const;
 
-  int64_t ValueCount(std::span<const Tensor> inputs) const { return offsets_ ? inputs[*offsets_].size() - 1 : inputs[values_].size(); }
+  int64_t ValueCount(std::span<const Tensor> inputs) const {
+    return offsets_ ? inputs[*offsets_].size() - 1 : inputs[values_].size();
+  }
 
  private:
   using Slot = std::optional<size_t>;
@@ -83,7 +85,8 @@ Column::Column(const EncodeFeatures::Attrs& attrs, size_t i, size_t& next_input)
       weighting == 2};
   Choice("fallbacks", attrs.fallbacks[i], {"hash", "modulo", "identity"});
   fallback_.emplace(attrs.default_values[i], attrs.oov_buckets[i], attrs.fallbacks[i]);
-  Require((encoding_ > Encoding::kEmbed || !(is_sparse || weighting)) && !(is_numeric() && mapping) && (!is_packed || mapping == 1),
+  Require((encoding_ > Encoding::kEmbed || !(is_sparse || weighting)) &&
+              !(is_numeric() && mapping) && (!is_packed || mapping == 1),
           "column ", Quoted{name_}, ": its options do not go with its encoding");
 
   const auto take = [&](bool is_present) { return is_present ? Slot(next_input++) : Slot(); };
@@ -101,8 +104,8 @@ Column::Column(const EncodeFeatures::Attrs& attrs, size_t i, size_t& next_input)
 void Column::CheckTypes(std::span<const DType> types) const {
   const DType values = types[values_];
   const bool suits_mapping = values == DType::kInt32 || values == DType::kInt64 ||
-              (values == DType::kFloat32 && (is_numeric() || boundaries_)) ||
-              (values == DType::kString && table_);
+                             (values == DType::kFloat32 && (is_numeric() || boundaries_)) ||
+                             (values == DType::kString && table_);
   Require(offsets_ ? values == DType::kUint8 : suits_mapping, "values cannot be ", values);
   const auto check = [&](std::string_view name, Slot slot, DType expected = DType::kFloat32) {
     if (slot) Require(types[*slot] == expected, name, " cannot be ", types[*slot]);
@@ -254,7 +257,8 @@ EncodeFeatures::Kernel EncodeFeatures::Load(const Attrs& attrs, const Node& node
 
     // Ids are found column by column, which keeps one table in the cache. Results are written
     // block by block of rows, which keeps threads off each other's cache lines.
-    const Threads for_columns = Threads::Chunks(values, Table::kNanosecondsPerKey) > 1 ? threads : Threads();
+    const Threads for_columns =
+        Threads::Chunks(values, Table::kNanosecondsPerKey) > 1 ? threads : Threads();
     for_columns.ForEach(std::ssize(columns), [&](int64_t i) {
       columns[i].Guard([&] { columns[i].Prepare(in.inputs, batches[i]); });
     });

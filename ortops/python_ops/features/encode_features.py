@@ -5,7 +5,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ortops.python_ops import Array, OpError, binary_input, check_output_size, implements, quoted, require
+from ortops.python_ops import (
+    Array,
+    OpError,
+    binary_input,
+    check_output_size,
+    implements,
+    quoted,
+    require,
+)
 from ortops.python_ops.lookup.table_find import lookup_table_find
 from ortops.python_ops.sparse._checks import require_below, require_shape, require_sparse
 from ortops.schemas.features.encode_features import (
