@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -75,16 +74,6 @@ def _lacks_types(model: ModelProto, of_inputs: bool) -> bool:
     )
 
 
-@contextmanager
-def _without_memory_patterns(options: onnxruntime.SessionOptions) -> Iterator[None]:
-    """The runtime keeps a pattern for each input size for ever, and packed data has any size."""
-    before, options.enable_mem_pattern = options.enable_mem_pattern, False
-    try:
-        yield
-    finally:
-        options.enable_mem_pattern = before
-
-
 def _prepared(options: onnxruntime.SessionOptions, data_folder: Path | None) -> Any:
     options.register_custom_ops_library(get_library_path())
     if data_folder:
@@ -152,10 +141,9 @@ class InferenceSession:
 
         serialized = proto.SerializeToString()
         del proto  # The runtime is about to make copies of its own.
-        with _without_memory_patterns(options) if self._string_inputs else nullcontext():
-            self._session = onnxruntime.InferenceSession(
-                serialized, options, providers or ["CPUExecutionProvider"], provider_options
-            )
+        self._session = onnxruntime.InferenceSession(
+            serialized, options, providers or ["CPUExecutionProvider"], provider_options
+        )
         self._run: Callable[..., list[Any]] = (
             python_nodes.wrap(self._session.run) if in_python else self._session.run
         )

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from .checks import either
 from .declaration import Attr, Input, Limit, Op, Output
 
+LIMIT_COLUMNS = ("Limit", "Value", "Of")
+
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
@@ -17,9 +19,8 @@ def summary(op: Op) -> str:
     return " ".join(inspect.cleandoc(op.doc).split("\n\n")[0].split())
 
 
-def limits_table(limits: Iterable[Limit]) -> str:
-    rows = ([f"`{limit.name}`", f"{limit.value:,}", limit.doc] for limit in limits)
-    return table(["Limit", "Value", "Of"], rows)
+def limit_row(limit: Limit) -> list[str]:
+    return [f"`{limit.name}`", f"{limit.value:,}", limit.doc]
 
 
 def _argument_row(argument: Input | Output) -> list[str]:
@@ -58,7 +59,7 @@ def page(op: Op, example: str | None) -> str:
         rows = ([variable, ", ".join(names)] for variable, names in op.node_types.items())
         sections.append(table(["Type", "May be"], rows))
     if op.limits:
-        sections.append(limits_table(op.limits))
+        sections.append(table(LIMIT_COLUMNS, map(limit_row, op.limits)))
     if example:
         sections += ["## Example", f"```text\n{example}\n```"]
     return "\n\n".join(sections) + "\n"

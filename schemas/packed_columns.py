@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .declaration import DOMAIN
 from .features.encode_features import columns_of
@@ -19,7 +19,7 @@ def read_columns_in_place(graph: GraphProto, parts: Mapping[str, Sequence[str]])
         is_encoder = (node.domain, node.op_type) == (DOMAIN, "EncodeFeatures")
         if not is_encoder or parts.keys().isdisjoint(node.input):
             continue
-        lists = {a.name: a.t.string_data or a.ints for a in node.attribute}
+        lists: dict[str, Any] = {a.name: a.t.string_data or a.ints for a in node.attribute}
         names = []
         for number, (column, inputs) in enumerate(columns_of(lists, list(node.input))):
             values, *others = inputs.values()

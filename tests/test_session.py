@@ -10,9 +10,11 @@ from onnx import helper
 
 import ortops
 from ortops.cases import strings
+from ortops.cases.example._wire import example, ints, texts
 from ortops.python_ops import implements
 from ortops.schemas import Info, Input, Op, Output, nodes, packed_edges
 from ortops.schemas.packing.packed_strings import PACK_STRINGS
+from tests.memory import allocated_bytes
 
 AWKWARD = [b"", b"\0", b"a\0", b"\xff\xfe", b"b'x'", "é".encode()]
 
@@ -158,3 +160,22 @@ assert ortops.InferenceSession(onnx.load(sys.argv[1])).run(None, {"x": "a"}) == 
 
 def test_the_public_names():
     assert ortops.__all__ == ["InferenceSession", "convert", "get_library_path", "register_schemas"]
+
+
+def test_a_stock_session_keeps_nothing_for_each_size_of_packed_input(quickstart):
+    options = onnxruntime.SessionOptions()
+    options.register_custom_ops_library(ortops.get_library_path())
+    session = onnxruntime.InferenceSession(quickstart / "model.onnx", options)
+
+    def bytes_after(sizes):
+        for size in sizes:
+            record = example(visits=ints(1), unread=texts(bytes(size)))
+            feeds = {
+                "examples.data": np.frombuffer(record, np.uint8),
+                "examples.offsets": np.array([0, len(record)]),
+            }
+            session.run(None, feeds)
+        return allocated_bytes()
+
+    before = bytes_after(range(100))
+    assert bytes_after(range(100, 2100)) - before < 100_000

@@ -35,7 +35,9 @@ struct Api {
   OrtStatus* (*CreateStatus)(int code, const char* message);
   void* unused_1[1];
   const char* (*GetErrorMessage)(const OrtStatus*);
-  void* unused_3[23];
+  void* unused_3[14];
+  OrtStatus* (*DisableMemPattern)(OrtSessionOptions*);
+  void* unused_18[8];
   OrtStatus* (*CreateCustomOpDomain)(const char* name, OrtCustomOpDomain**);
   OrtStatus* (*CustomOpDomain_Add)(OrtCustomOpDomain*, const CustomOp*);
   OrtStatus* (*AddCustomOpDomain)(OrtSessionOptions*, OrtCustomOpDomain*);

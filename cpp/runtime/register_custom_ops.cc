@@ -123,6 +123,8 @@ extern "C" [[gnu::visibility("default")]] OrtStatus* RegisterCustomOps(
     Check(api->HasSessionConfigEntry(options, kRegistered, &registered));
     if (registered) return;
     Check(api->AddCustomOpDomain(options, Domain()));
+    // The runtime keeps a pattern for each input size for ever, and packed data has any size.
+    Check(api->DisableMemPattern(options));
     Check(api->AddSessionConfigEntry(options, kRegistered, "1"));
   });
 }

@@ -1,26 +1,11 @@
 """State takes the memory that its pages say, and gives all of it back."""
 
-import ctypes
-import gc
 import itertools
-import sys
 
 import numpy as np
 
+from tests.memory import allocated_bytes
 from tests.stateful_models import cache, load, model
-
-
-class MallocInfo(ctypes.Structure):
-    _fields_ = [(f"field{i}", ctypes.c_size_t) for i in range(10)]
-
-
-def allocated_bytes():
-    """What malloc has handed out, from its heaps and by mmap."""
-    mallinfo = ctypes.CDLL(None).mallinfo2
-    mallinfo.restype = MallocInfo
-    gc.collect()
-    info = mallinfo()
-    return info.field4 + info.field7
 
 
 def test_a_full_cache_takes_at_most_32_bytes_a_slot():
@@ -52,7 +37,7 @@ def test_loading_and_unloading_leaves_nothing_behind(backend):
     def bytes_after(loads):
         for name in itertools.islice(names, loads):
             assert load(proto.replace(b"0000", name), backend)(range(80), 0) == [10]
-        return allocated_bytes() + 16 * sys.getallocatedblocks()
+        return allocated_bytes()
 
     # The allocators' own tables take a while to settle. One entry left in ours would be 128 bytes.
     before = bytes_after(300)

@@ -48,7 +48,7 @@ class NearestColumns {
     windows_ = Windows(strip, kByteLanes, kWindow);
     tables_.resize(windows_.starts.size());
     windows_.ForEachPair(strip, [tables = tables_.data()](const Windows::Pair pair, auto channels) {
-      uint8_t* indices = tables[pair.window].indices + pair.lane;
+      uint8_t* indices = reinterpret_cast<uint8_t*>(tables + pair.window) + pair.lane;
       for (int64_t c = 0; c < channels; ++c) indices[c] = static_cast<uint8_t>(pair.first + c);
     });
   }
@@ -61,9 +61,12 @@ class NearestColumns {
         body(i, [&](const uint8_t* source) { return hn::LoadU(d, source + at(0)); });
       });
     } else if constexpr (kByteLanes > 1) {
-      windows_.ForEachGroup(tables_.data(), 1, [&](int64_t i, const int64_t* start, const Table* table) {
-        body(i, [&](const uint8_t* source) { return PickFrom(d, source + *start, table->indices); });
-      });
+      windows_.ForEachGroup(tables_.data(), 1,
+                            [&](int64_t i, const int64_t* start, const Table* table) {
+                              body(i, [&](const uint8_t* source) {
+                                return PickFrom(d, source + *start, table->indices);
+                              });
+                            });
     }
   }
 
@@ -104,7 +107,8 @@ class FixedColumns {
     if (strip.channels >= kResults) return;
     windows_ = Windows(strip, kResults, kWindow);
     tables_.resize(windows_.starts.size());
-    windows_.ForEachPair(strip, [tables = tables_.data(), all = weights_.data()](const Windows::Pair pair, auto channels) {
+    windows_.ForEachPair(strip, [tables = tables_.data(), all = weights_.data()](
+                                    const Windows::Pair pair, auto channels) {
       Table& table = tables[pair.window];
       const Weights weights = all[pair.x];
       for (int64_t c = 0, i = 2 * pair.lane; c < channels; ++c, i += 2) {
@@ -121,26 +125,29 @@ class FixedColumns {
     const Tag words;
     if (tables_.empty()) {
       const hn::Rebind<uint8_t, Tag> bytes;
-      ForEachWideVector<2>(strip_, kResults, [&, all = weights_.data()](int64_t i, int64_t x, const auto& at) {
-        body(i, [&](const uint8_t* source) {
-          const auto left = hn::PromoteTo(words, hn::LoadU(bytes, source + at(0)));
-          const auto right = hn::PromoteTo(words, hn::LoadU(bytes, source + at(1)));
-          const auto weigh = [&](const uint8_t* pair) {
-            return hn::Add(hn::Mul(left, hn::Set(words, pair[0])), hn::Mul(right, hn::Set(words, pair[1])));
-          };
-          return hn::Add(weigh(all[x].coarse), hn::ShiftRight<4>(weigh(all[x].fine)));
-        });
-      });
+      ForEachWideVector<2>(
+          strip_, kResults, [&, all = weights_.data()](int64_t i, int64_t x, const auto& at) {
+            body(i, [&](const uint8_t* source) {
+              const auto left = hn::PromoteTo(words, hn::LoadU(bytes, source + at(0)));
+              const auto right = hn::PromoteTo(words, hn::LoadU(bytes, source + at(1)));
+              const auto weigh = [&](const uint8_t* pair) {
+                return hn::Add(hn::Mul(left, hn::Set(words, pair[0])),
+                               hn::Mul(right, hn::Set(words, pair[1])));
+              };
+              return hn::Add(weigh(all[x].coarse), hn::ShiftRight<4>(weigh(all[x].fine)));
+            });
+          });
     } else if constexpr (kByteLanes > 1) {
       const D d;
-      windows_.ForEachGroup(tables_.data(), 1, [&](int64_t i, const int64_t* start, const Table* table) {
-        body(i, [&](const uint8_t* source) {
-          const auto pairs = PickFrom(d, source + *start, table->indices);
-          const auto coarse = WeighPairs(words, pairs, hn::Load(d, table->coarse));
-          const auto fine = WeighPairs(words, pairs, hn::Load(d, table->fine));
-          return hn::Add(coarse, hn::ShiftRight<4>(fine));
-        });
-      });
+      windows_.ForEachGroup(
+          tables_.data(), 1, [&](int64_t i, const int64_t* start, const Table* table) {
+            body(i, [&](const uint8_t* source) {
+              const auto pairs = PickFrom(d, source + *start, table->indices);
+              const auto coarse = WeighPairs(words, pairs, hn::Load(d, table->coarse));
+              const auto fine = WeighPairs(words, pairs, hn::Load(d, table->fine));
+              return hn::Add(coarse, hn::ShiftRight<4>(fine));
+            });
+          });
     }
   }
 
@@ -170,17 +177,18 @@ class FloatColumns {
     if (strip.channels >= kLanes) return;
     windows_ = Windows(strip, kLanes, kWindow);
     tables_.resize(windows_.starts.size());
-    windows_.ForEachPair(strip, [strip, tables = tables_.data()](const Windows::Pair pair, auto channels) {
-      Table& table = tables[pair.window];
-      const float weight = strip.Weight(pair.x, pair.k);
-      const float next_weight = pair.k + 1 < strip.taps ? strip.Weight(pair.x, pair.k + 1) : 0;
-      for (int64_t c = 0; c < channels; ++c) {
-        table.indices[0][pair.lane + c] = IndexOfFloat(pair.first + c);
-        table.indices[1][pair.lane + c] = IndexOfFloat(pair.second + c);
-        table.weights[0][pair.lane + c] = weight;
-        table.weights[1][pair.lane + c] = next_weight;
-      }
-    });
+    windows_.ForEachPair(
+        strip, [strip, tables = tables_.data()](const Windows::Pair pair, auto channels) {
+          Table& table = tables[pair.window];
+          const float weight = strip.Weight(pair.x, pair.k);
+          const float next_weight = pair.k + 1 < strip.taps ? strip.Weight(pair.x, pair.k + 1) : 0;
+          for (int64_t c = 0; c < channels; ++c) {
+            table.indices[0][pair.lane + c] = IndexOfFloat(pair.first + c);
+            table.indices[1][pair.lane + c] = IndexOfFloat(pair.second + c);
+            table.weights[0][pair.lane + c] = weight;
+            table.weights[1][pair.lane + c] = next_weight;
+          }
+        });
   }
 
   template <class Body>
@@ -194,27 +202,29 @@ class FloatColumns {
             return Weigh(hn::LoadU(d, source + at(k)), hn::Set(d, strip.Weight(x, k)));
           };
           auto sum = term(0);
-          for (int64_t k = 1; k < (kTaps == kPaddedTaps ? strip.taps : kTaps); ++k) sum = hn::Add(sum, term(k));
+          for (int64_t k = 1; k < (kTaps == kPaddedTaps ? strip.taps : kTaps); ++k)
+            sum = hn::Add(sum, term(k));
           return sum;
         });
       });
     } else if constexpr (kLanes > 1) {
       const int64_t pairs = kTaps == kPaddedTaps ? windows_.per_group : kTaps / 2;
-      windows_.ForEachGroup(tables_.data(), pairs, [&](int64_t i, const int64_t* starts, const Table* tables) {
-        body(i, [&](const float* source) {
-          auto sum = hn::Zero(d);
-          for (int64_t pair = 0; pair < pairs; ++pair) {
-            const float* window = source + starts[pair];
-            const auto low = hn::LoadU(d, window), high = hn::LoadU(d, window + kLanes);
-            const auto term = [&](int k) {
-              const auto values = PickFloats(d, low, high, tables[pair].indices[k]);
-              return Weigh(values, hn::LoadU(d, tables[pair].weights[k]));
-            };
-            sum = hn::Add(pair == 0 ? term(0) : hn::Add(sum, term(0)), term(1));
-          }
-          return sum;
-        });
-      });
+      windows_.ForEachGroup(
+          tables_.data(), pairs, [&](int64_t i, const int64_t* starts, const Table* tables) {
+            body(i, [&](const float* source) {
+              auto sum = hn::Zero(d);
+              for (int64_t pair = 0; pair < pairs; ++pair) {
+                const float* window = source + starts[pair];
+                const auto low = hn::LoadU(d, window), high = hn::LoadU(d, window + kLanes);
+                const auto term = [&](int k) {
+                  const auto values = PickFloats(d, low, high, tables[pair].indices[k]);
+                  return Weigh(values, hn::LoadU(d, tables[pair].weights[k]));
+                };
+                sum = hn::Add(pair == 0 ? term(0) : hn::Add(sum, term(0)), term(1));
+              }
+              return sum;
+            });
+          });
     }
   }
 

@@ -48,7 +48,8 @@ HWY_INLINE int64_t ForEachTap(const Deformation deformation, RunId id, const Bod
               static_cast<int32_t>(deformation.columns.Position(ow, j)),
               start + (oh * cells.width + ow) * cell_stride + (i * kw + j) * tap_stride,
               ((oh * kh + i) * cells.width + ow) * kw + j};
-      for (const int64_t end = std::min(sample + (cells.width - ow) * period, count); sample < end; sample += period) {
+      for (const int64_t end = std::min(sample + (cells.width - ow) * period, count); sample < end;
+           sample += period) {
         body(sample, tap);
         tap = {tap.y, tap.x + step, tap.offset + cell_stride, tap.place + kw};
       }
@@ -68,7 +69,8 @@ void SplitPositions(const MapSizes& sizes, Samples& samples) {
   const auto width = Whole::Set(static_cast<float>(sizes.width));
   for (int64_t i = 0; i < samples.count; i += kLanes) {
     const auto moved = [&](const int32_t* pixels, const float* offsets) {
-      return hn::Add(hn::ConvertTo(Floats(), hn::Load(Ints(), pixels + i)), Whole::Load(offsets + i));
+      return hn::Add(hn::ConvertTo(Floats(), hn::Load(Ints(), pixels + i)),
+                     Whole::Load(offsets + i));
     };
     const auto y = moved(samples.row, samples.ty), x = moved(samples.column, samples.tx);
     const auto inside = hn::And(hn::And(hn::Gt(y, Whole::Set(-1)), hn::Lt(y, height)),
@@ -94,8 +96,8 @@ void LocateTaps(const Deformation& deformation, ConstReals offsets, RunId id, Sa
             return hn::GetLane(Part<1>::Load(values + tap.offset + k * field));
           };
           samples.row[i] = tap.y;
- samples.column[i] = tap.x;
- samples.tx[i] = read(0);
+          samples.column[i] = tap.x;
+          samples.tx[i] = read(0);
           samples.ty[i] = read(1);
           samples.scale[i] = read(2);
           if constexpr (kOrder == Order::kCells) samples.place[i] = tap.place;

@@ -38,10 +38,12 @@ template <int64_t kLength>
 class FlowRun {
  public:
   FlowRun(const DenseWarp& warp, RunId id)
-      : height_(warp.sizes.height), width_(warp.sizes.width),
+      : height_(warp.sizes.height),
+        width_(warp.sizes.width),
         start_(id.image * warp.sizes.pixels() + id.run * kLength),
         count_(std::min(kLength, warp.sizes.pixels() - id.run * kLength)),
-        y_(id.run * kLength / width_), x_(id.run * kLength % width_) {
+        y_(id.run * kLength / width_),
+        x_(id.run * kLength % width_) {
     const ConstReals stored = warp.flow + 2 * start_;
     if (count_ % kLanes == 0 && std::holds_alternative<const float*>(stored)) {
       flow_ = std::get<const float*>(stored);
@@ -101,13 +103,15 @@ void WarpRun(const DenseWarp& warp, RunId id, T* result) {
   Positions positions;
   positions.count = run.count();
   const int64_t channels = sizes.channels, rows_ahead = kRowsAhead * sizes.width;
-  const bool prefetch = channels <= 4 && sizes.batch * sizes.per_image() * int64_t{sizeof(T)} >= kLeastPrefetchedBytes;
+  const bool prefetch = channels <= 4 && sizes.batch * sizes.per_image() * int64_t{sizeof(T)} >=
+                                             kLeastPrefetchedBytes;
   const auto locate = [=, &run, &positions](int64_t i) {
     if (prefetch) {
       const int64_t pixel = run.start() + i;
       Prefetch(images, (pixel + rows_ahead) * channels, kLanes * channels);
       Prefetch(result, (pixel + kPixelsAhead) * channels, kLanes * channels);
-      std::visit([&](auto* flow) { Prefetch(flow, 2 * (pixel + kPixelsAhead), 2 * kLanes); }, warp.flow);
+      std::visit([&](auto* flow) { Prefetch(flow, 2 * (pixel + kPixelsAhead), 2 * kLanes); },
+                 warp.flow);
     }
     run.Next(i, [&](auto row, auto column, Vector uy, Vector ux) {
       const auto width = hn::Set(Ints(), static_cast<int32_t>(sizes.width));
@@ -116,7 +120,8 @@ void WarpRun(const DenseWarp& warp, RunId id, T* result) {
       Whole::Store(Fraction(ux), positions.tx + i);
     });
   };
-  const ImageView<const T> image{images + id.image * sizes.per_image(), sizes.height, sizes.width, sizes.channels};
+  const ImageView<const T> image{images + id.image * sizes.per_image(), sizes.height, sizes.width,
+                                 sizes.channels};
   Interpolate<2>(image, positions, locate, result + run.start() * sizes.channels);
 }
 
@@ -128,7 +133,8 @@ void WarpAny(const DenseWarp& warp, Reals result, const Threads& threads) {
                                      (1 + 0.2 * static_cast<double>(sizes.channels));
   threads.For(sizes.batch * runs, nanoseconds_per_run, [&](int64_t begin, int64_t end) {
     for (int64_t index = begin; index < end; ++index) {
-      std::visit([&](auto* values) { WarpRun(warp, {index / runs, index % runs, 0}, values); }, result);
+      std::visit([&](auto* values) { WarpRun(warp, {index / runs, index % runs, 0}, values); },
+                 result);
     }
   });
 }

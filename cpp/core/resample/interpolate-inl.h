@@ -11,8 +11,8 @@
 #include <cstring>
 
 #include "core/resample/cubic.h"
-#include "core/resample/shuffles-inl.h"
 #include "core/resample/image.h"
+#include "core/resample/shuffles-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ortops::HWY_NAMESPACE {
@@ -100,11 +100,14 @@ struct NearestPixels {
 
   HWY_INLINE void Blend(int64_t i, int64_t count, T* HWY_RESTRICT result) const {
     const auto copy = [&](int64_t j, int64_t values) {
-      std::memcpy(result + j * channels, CornerOf(image.data, positions.pixel[i + j], channels), values * sizeof(T));
+      std::memcpy(result + j * channels, CornerOf(image.data, positions.pixel[i + j], channels),
+                  values * sizeof(T));
     };
     // Four values move in one step, if a pixel follows on both sides.
     const auto last = hn::Set(Ints(), static_cast<int32_t>(image.height * image.width - 1));
-    if (count == kLanes && (channels != 3 || hn::AllTrue(Ints(), hn::Lt(hn::Load(Ints(), positions.pixel + i), last)))) {
+    if (count == kLanes &&
+        (channels != 3 ||
+         hn::AllTrue(Ints(), hn::Lt(hn::Load(Ints(), positions.pixel + i), last)))) {
 #pragma GCC unroll 16
       for (int64_t j = 0; j < kLanes; ++j) copy(j, channels == 3 && j + 1 < kLanes ? 4 : channels);
     } else {
@@ -122,7 +125,11 @@ template <int64_t kTaps, class T, class Channels>
 class WidePixels {
  public:
   WidePixels(ImageView<const T> image, const Positions& positions, Channels channels)
-      : image_(image), positions_(positions), channels_(channels), across_(positions.tx), down_(positions.ty) {}
+      : image_(image),
+        positions_(positions),
+        channels_(channels),
+        across_(positions.tx),
+        down_(positions.ty) {}
 
   HWY_INLINE void Fetch(int64_t i) {
     across_.Prepare(i);
@@ -137,7 +144,8 @@ class WidePixels {
       ForEachPart(0, channels, [&](auto part, int64_t c) {
         const auto fetch = [&](const float* values) { return part.Set(values[i]); };
         const auto row = [&](int64_t y) {
-          return across_(fetch, [&](int64_t x) { return part.Load(corner + y * stride + x * channels + c); });
+          return across_(
+              fetch, [&](int64_t x) { return part.Load(corner + y * stride + x * channels + c); });
         };
         part.Store(down_(fetch, row), result + c);
       });
@@ -169,7 +177,8 @@ struct FourPixels {
       };
       const auto row = [&]<int64_t y>(Constant<y>) {
         const auto load = [&](int64_t j) {
-          return hn::LoadU(half, CornerOf(image.data, positions.pixel[i + j], kChannels) + y * down);
+          return hn::LoadU(half,
+                           CornerOf(image.data, positions.pixel[i + j], kChannels) + y * down);
         };
         const auto low = Combine(d, load(1), load(0)), high = Combine(d, load(3), load(2));
         return Kernel<2>(positions.tx)(fetch, [&]<int64_t x>(Constant<x>) {
@@ -237,11 +246,12 @@ class NarrowPixels {
     const auto& words = words_[i / kLanes % kSlots];
     const auto fetch = [&](const float* values) { return hn::Load(Floats(), values + i); };
     const auto channel = [&]<int64_t c>(Constant<c>) {
-      return Narrow<T, kTaps == 4>(Floats(), down_(fetch, [&]<int64_t y>(Constant<y>) {
-        return across_(fetch, [&]<int64_t x>(Constant<x>) {
-          return Value<Lead(y) + (x * kChannels + c) * sizeof(T)>(words[y % kRows]);
-        });
-      }));
+      return Narrow<T, kTaps == 4>(
+          Floats(), down_(fetch, [&]<int64_t y>(Constant<y>) {
+            return across_(fetch, [&]<int64_t x>(Constant<x>) {
+              return Value<Lead(y) + (x * kChannels + c) * sizeof(T)>(words[y % kRows]);
+            });
+          }));
     };
     const RawTag<T, Floats> d;
     Raw<T> last[kLanes * kChannels];
@@ -249,12 +259,14 @@ class NarrowPixels {
     if constexpr (kChannels == 1) {
       hn::StoreU(channel(Constant<0>()), d, to);
     } else if constexpr (kChannels == 3) {
-      hn::StoreInterleaved3(channel(Constant<0>()), channel(Constant<1>()), channel(Constant<2>()), d, to);
+      hn::StoreInterleaved3(channel(Constant<0>()), channel(Constant<1>()), channel(Constant<2>()),
+                            d, to);
     } else {
       hn::StoreInterleaved4(channel(Constant<0>()), channel(Constant<1>()), channel(Constant<2>()),
                             channel(Constant<3>()), d, to);
     }
-    if (count < kLanes) std::memcpy(static_cast<void*>(result), last, count * kChannels * sizeof(T));
+    if (count < kLanes)
+      std::memcpy(static_cast<void*>(result), last, count * kChannels * sizeof(T));
   }
 
  private:
@@ -324,8 +336,8 @@ HWY_INLINE auto PixelsFor(ImageView<const T> image, const Positions& positions, 
 // Locating and blending are arithmetic, and fetching is memory traffic. The three run staggered in
 // one loop, so that the CPU overlaps them and no load follows hard on the stores that it reads.
 template <int64_t kTaps, class T, class Locate>
-[[gnu::flatten, gnu::noinline]] void Interpolate(ImageView<const T> image, Positions& positions, Locate locate,
-                                                 T* HWY_RESTRICT result) {
+[[gnu::flatten, gnu::noinline]] void Interpolate(ImageView<const T> image, Positions& positions,
+                                                 Locate locate, T* HWY_RESTRICT result) {
   WithChannels(image.channels, [&](auto channels) {
     auto pixels = PixelsFor<kTaps>(image, positions, channels);
     const int64_t count = positions.count;
@@ -335,11 +347,13 @@ template <int64_t kTaps, class T, class Locate>
         locate(i);
         if (count - i < kLanes) {  // The spare lanes may point anywhere.
           const auto pixel = hn::Load(Ints(), positions.pixel + i);
-          hn::Store(hn::IfThenElseZero(hn::FirstN(Ints(), count - i), pixel), Ints(), positions.pixel + i);
+          hn::Store(hn::IfThenElseZero(hn::FirstN(Ints(), count - i), pixel), Ints(),
+                    positions.pixel + i);
         }
       }
       if (fetched >= 0 && fetched < count) pixels.Fetch(fetched);
-      if (blended >= 0) pixels.Blend(blended, std::min(kLanes, count - blended), result + blended * channels);
+      if (blended >= 0)
+        pixels.Blend(blended, std::min(kLanes, count - blended), result + blended * channels);
     }
   });
 }

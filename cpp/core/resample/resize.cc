@@ -80,7 +80,8 @@ class SourceRows {
   using Source = typename Columns::Source;
 
   explicit SourceRows(ImageView<const T> source)
-      : source_(source), in_place_(std::is_same_v<T, Source> && source.row_size() >= Columns::kWindow),
+      : source_(source),
+        in_place_(std::is_same_v<T, Source> && source.row_size() >= Columns::kWindow),
         copies_(in_place_ ? 0 : 2, source.row_size()) {}
 
   // A row stays valid while its neighbour is fetched.
@@ -131,7 +132,8 @@ void ColumnsThenRows(const Job<T>& job, const Finish& finish) {
         rows[k] = blended;
         if (row <= newest) continue;
         newest = row;
-        columns.ForEachVector([=, values = source_rows[row], next = source.Row(row) + KNOB("S", 1) * source.row_stride](int64_t i, const auto& blend) {
+        columns.ForEachVector([=, values = source_rows[row], next = source.Row(row + 1)](
+                                  int64_t i, const auto& blend) {
           if constexpr (kTaps > 1) Prefetch(next, i * shrink >> 16);
           hn::StoreU(blend(values), typename Columns::Tag(), blended + i);
         });
@@ -148,21 +150,24 @@ void TwoByTwo(const Job<T>& job, const Weigh& weigh) {
   const hn::Rebind<T, typename Columns::Tag> narrow;
   // Keeping blended rows pays only when the image grows taller.
   if (job.result.height > job.source.height) {
-    return ColumnsThenRows<Columns, 2>(job, [&](int64_t y, const auto rows, int64_t size, T* result) {
-      const auto combine = weigh(y);
-      const int64_t below = KNOB("R", 1) * job.result.row_stride;
-      for (int64_t i = 0; i < size; i += hn::Lanes(d)) {
-        Prefetch(result, below + i);
-        StoreWithin(combine(hn::Load(d, rows[0] + i), hn::Load(d, rows[1] + i)), narrow, result, i, size);
-      }
-    });
+    return ColumnsThenRows<Columns, 2>(
+        job, [&](int64_t y, const auto rows, int64_t size, T* result) {
+          const auto combine = weigh(y);
+          const int64_t below = job.result.row_stride;
+          for (int64_t i = 0; i < size; i += hn::Lanes(d)) {
+            Prefetch(result, below + i);
+            StoreWithin(combine(hn::Load(d, rows[0] + i), hn::Load(d, rows[1] + i)), narrow, result,
+                        i, size);
+          }
+        });
   }
   ForEachBand<Columns>(job, [&](const Columns& columns, ImageView<const T> source,
                                 ImageView<T> result, int64_t begin, int64_t end) {
     SourceRows<Columns, T> rows(source);
     for (int64_t y = begin; y < end; ++y) {
       const T *upper = rows[job.rows.Source(y, 0)], *lower = rows[job.rows.Source(y, 1)];
-      columns.ForEachVector([=, combine = weigh(y), row = result.Row(y), size = result.row_size(), below = KNOB("F", 1) * result.row_stride](int64_t i, const auto& blend) {
+      columns.ForEachVector([=, combine = weigh(y), row = result.Row(y), size = result.row_size(),
+                             below = result.row_stride](int64_t i, const auto& blend) {
         Prefetch(row, below + i);
         StoreWithin(combine(blend(upper), blend(lower)), narrow, row, i, size);
       });
@@ -209,7 +214,8 @@ void RowsThenColumns(const Job<T>& job, const Blend& blend_rows) {
       const int64_t next = std::min(y + 1, end - 1), size = result.row_size();
       float *const first = sums.Row(0), *const second = sums.Row(next - y);
       for (int64_t row = y; row <= next; ++row) blend_rows(source, row, sums.Row(row - y));
-      columns.ForEachVector([=, upper = result.Row(y), lower = result.Row(next)](int64_t i, const auto& blend) {
+      columns.ForEachVector([=, upper = result.Row(y), lower = result.Row(next)](
+                                int64_t i, const auto& blend) {
         const auto a = Narrow<T>(Floats(), blend(first)), b = Narrow<T>(Floats(), blend(second));
         StoreWithin(a, RawTag<T, Floats>(), upper, i, size);
         StoreWithin(b, RawTag<T, Floats>(), lower, i, size);
@@ -261,9 +267,11 @@ void TwoTaps(const Job<uint8_t>& job) {
     const int16_t b0 = FixedWeight(job.rows.Weight(y, 0)), b1 = FixedWeight(job.rows.Weight(y, 1));
     return [=](auto upper, auto lower) {
       const Words d;
-      const auto sum = hn::Add(hn::MulHigh(upper, hn::Set(d, b0)), hn::MulHigh(lower, hn::Set(d, b1)));
+      const auto sum =
+          hn::Add(hn::MulHigh(upper, hn::Set(d, b0)), hn::MulHigh(lower, hn::Set(d, b1)));
       const auto value = hn::ShiftRight<2>(hn::Add(sum, hn::Set(d, 2)));
-      return hn::TruncateTo(hn::Rebind<uint8_t, Words>(), hn::BitCast(hn::RebindToUnsigned<Words>(), value));
+      return hn::TruncateTo(hn::Rebind<uint8_t, Words>(),
+                            hn::BitCast(hn::RebindToUnsigned<Words>(), value));
     };
   });
 }

@@ -30,7 +30,8 @@ HWY_INLINE V PickBytes([[maybe_unused]] D d, V low, V high, V indices) {
 
 template <class D>
 HWY_INLINE hn::Vec<D> PickFrom(D d, const uint8_t* window, const uint8_t* indices) {
-  return PickBytes(d, hn::LoadU(d, window), hn::LoadU(d, window + kByteLanes), hn::Load(d, indices));
+  return PickBytes(d, hn::LoadU(d, window), hn::LoadU(d, window + kByteLanes),
+                   hn::Load(d, indices));
 }
 
 // How PickFloats wants a lane named: 128-bit targets shuffle its four bytes.

@@ -19,7 +19,8 @@ namespace {
 // How many taps precede the pixel at or before a position.
 constexpr int64_t Lead(int64_t taps) { return (taps - 1) / 2; }
 
-// Finds the positions of a run of one row's pixels with AffineCoordinate's sums, a vector at a time.
+// Finds the positions of a run of one row's pixels with AffineCoordinate's sums, a vector at a
+// time.
 template <int64_t kTaps, class T>
 struct RowLocator {
   HWY_INLINE void operator()(int64_t first) const {
@@ -31,23 +32,26 @@ struct RowLocator {
     const auto lead = hn::Set(ints, static_cast<int32_t>(Lead(kTaps) * (source.width + 1)));
     for (int64_t lane = 0; lane < kLanes; lane += hn::MaxLanes(d)) {
       const int64_t i = first + lane;
-      const auto x = hn::Add(hn::Iota(d, static_cast<double>(lane)), hn::Set(d, static_cast<double>(left + first)));
+      const auto x = hn::Add(hn::Iota(d, static_cast<double>(lane)),
+                             hn::Set(d, static_cast<double>(left + first)));
       const auto split = [&](const AffineCoordinate& coordinate, float* fraction) {
         const auto row_term = hn::Set(d, coordinate.dy * static_cast<double>(y));
         auto position = hn::Add(hn::Mul(hn::Set(d, coordinate.dx), x), row_term);
         position = hn::Add(position, hn::Set(d, coordinate.at_origin));
-        if constexpr (kTaps == 1) return hn::Floor(hn::Add(position, hn::Set(d, coordinate.rounding)));
+        if constexpr (kTaps == 1)
+          return hn::Floor(hn::Add(position, hn::Set(d, coordinate.rounding)));
         const auto whole = hn::Floor(position);
         hn::Store(hn::DemoteTo(floats, hn::Sub(position, whole)), floats, fraction + i);
         return whole;
       };
-      const auto pixel = hn::MulAdd(split(inverse.row, positions->ty), width, split(inverse.column, positions->tx));
+      const auto pixel = hn::MulAdd(split(inverse.row, positions->ty), width,
+                                    split(inverse.column, positions->tx));
       hn::Store(hn::Sub(hn::DemoteTo(ints, pixel), lead), ints, positions->pixel + i);
     }
     if (result_ahead == 0) return;
     Prefetch(result, first * source.channels + result_ahead, kLanes * source.channels);
     if (first < kFetchLag) return;
-    for (int64_t i = first - kFetchLag; i < first - kFetchLag + kLanes; i += KNOB("STEP", 4)) {
+    for (int64_t i = first - kFetchLag; i < first - kFetchLag + kLanes; i += 4) {
       Prefetch(source.data, (positions->pixel[i] + source_ahead) * source.channels);
     }
   }
@@ -150,7 +154,7 @@ void WarpRows(ImageView<const T> source, ImageView<T> result, const InverseAffin
   };
   // Each tile prefetches the one below it.
   const int64_t bytes = source.height * source.row_stride * sizeof(T);
-  const bool prefetch = source.channels <= 4 && bytes >= KNOB("LEAST", kLeastPrefetchedBytes);
+  const bool prefetch = source.channels <= 4 && bytes >= kLeastPrefetchedBytes;
   const auto below = [](const AffineCoordinate& coordinate) {
     return static_cast<int64_t>(std::clamp(std::round(kTileRows * coordinate.dy), -1e6, 1e6));
   };
@@ -183,7 +187,9 @@ void WarpRows(ImageView<const T> source, ImageView<T> result, const InverseAffin
         const Columns columns = Columns{left, left + tile_width}.Within(inside[y - top]);
         if (columns.size() == 0) continue;
         positions.count = columns.size();
-        const RowLocator<kTaps, T> locate{&positions, inverse, y, left, source, result.Pixel(y, left), source_ahead, result_ahead};
+        const RowLocator<kTaps, T> locate{&positions,   inverse,     y,
+                                          left,         source,      result.Pixel(y, left),
+                                          source_ahead, result_ahead};
         Interpolate<kTaps>(source, positions, locate, result.Pixel(y, left));
       }
     }

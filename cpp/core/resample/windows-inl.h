@@ -54,7 +54,9 @@ struct Windows {
         for (const int64_t size : sizes) {
           const int64_t start = starts[window];
           for (int64_t lane = 0; lane < size; lane += channels, ++x) {
-            body(Pair{x, k, window, lane, strip.Offset(x, k) - start, strip.Offset(x, k + 1) - start}, channels);
+            body(Pair{x, k, window, lane, strip.Offset(x, k) - start,
+                      strip.Offset(x, k + 1) - start},
+                 channels);
           }
           window += per_group;
         }

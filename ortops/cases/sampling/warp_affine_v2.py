@@ -131,7 +131,9 @@ def _cases() -> list[Case]:
             for dtype in DTYPES
             for name, (shape, size, inverse) in warps.items()
         ),
-        make_case("area_is_bilinear", noise((9, 9, 3)), [4, 4], "area", [[0.4, 0.1, 0], [0, 0.4, 0]]),
+        make_case(
+            "area_is_bilinear", noise((9, 9, 3)), [4, 4], "area", [[0.4, 0.1, 0], [0, 0.4, 0]]
+        ),
         *_extreme_cases(),
         *_images.refusals(make_case),
         make_case(
