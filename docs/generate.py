@@ -11,6 +11,7 @@ from ortops.cases import Case, Result, all_suites
 from ortops.cases.running import run_python_ops
 from ortops.converters.coverage import convertible_ops
 from ortops.schemas import DOMAIN, OPSET, Op, builtin_ops, checks, doc_page, family_of
+from ortops.schemas.declaration import SHARED_LIMITS
 from ortops.schemas.nodes import type_of
 
 DOCS = Path(__file__).parent
@@ -71,10 +72,29 @@ def _tensorflow_ops() -> str:
     )
 
 
+def _limits() -> str:
+    users = {limit: ["all"] for limit in SHARED_LIMITS}
+    for op in builtin_ops().values():
+        for limit in set(op.limits) - set(SHARED_LIMITS):
+            users.setdefault(limit, []).append(f"[{op.name}](ops/{op.name}.md)")
+    rows = (
+        [*doc_page.limit_row(limit), ", ".join(users[limit])]
+        for limit in sorted(users, key=lambda limit: limit.name)
+    )
+    return doc_page.table([*doc_page.LIMIT_COLUMNS, "Ops"], rows)
+
+
+def with_section(page: Path, name: str, text: str) -> str:
+    """The page, with `text` between its two comments of that name."""
+    before, _, after = page.read_text().split(marker := f"<!-- generated: {name} -->")
+    return f"{before}{marker}\n\n{text}\n\n{marker}{after}"
+
+
 def pages() -> dict[Path, str]:
     ops = builtin_ops().values()
     return {
         DOCS / "ops/README.md": _index(),
+        DOCS / "limits.md": with_section(DOCS / "limits.md", "limits", _limits()),
         DOCS / "tensorflow-ops.md": _tensorflow_ops(),
         **{DOCS / f"ops/{op.name}.md": doc_page.page(op, _example(op)) for op in ops},
     }

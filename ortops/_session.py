@@ -23,6 +23,8 @@ from .schemas.registry import user_ops
 if TYPE_CHECKING:
     from onnx import ModelProto
 
+#: The library sets this in the options that it is registered with.
+_REGISTERED = "ai.ortops.registered"
 _EXTERNAL_DATA_FOLDER = "session.model_external_initializers_file_folder_path"
 
 
@@ -75,7 +77,11 @@ def _lacks_types(model: ModelProto, of_inputs: bool) -> bool:
 
 
 def _prepared(options: onnxruntime.SessionOptions, data_folder: Path | None) -> Any:
-    options.register_custom_ops_library(get_library_path())
+    try:
+        # Options keep a handle for each registration, and may serve many sessions.
+        options.get_session_config_entry(_REGISTERED)
+    except RuntimeError:
+        options.register_custom_ops_library(get_library_path())
     if data_folder:
         options.add_session_config_entry(_EXTERNAL_DATA_FOLDER, str(data_folder))
     return options

@@ -5,6 +5,7 @@ makes. Its Python blocks share their names. A block that cannot run there has
 `<!-- not run: the reason -->` on the line before it.
 """
 
+import operator
 import os
 import re
 import shutil
@@ -19,7 +20,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^(<!-- not run: [^\n]+ -->\n)?```(\w*)\n(.*?)^```$", re.M | re.S)
 SHELLS = ("sh", "bash")
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+name_of = operator.attrgetter("name")
 
 
 def as_program(text):
@@ -36,7 +37,8 @@ def as_program(text):
     return "\n".join(lines)
 
 
-@each_page
+# That page's blocks are files, which test_adding_an_op.py runs.
+@pytest.mark.parametrize("page", [p for p in PAGES if p.stem != "adding-an-op"], ids=name_of)
 def test_code_runs(page, quickstart, tmp_path):
     for folder in (tmp_path, tmp_path / "build/quickstart"):
         shutil.copytree(quickstart, folder, dirs_exist_ok=True)
@@ -52,7 +54,7 @@ def test_code_runs(page, quickstart, tmp_path):
     subprocess.run([sys.executable, program], cwd=tmp_path, env=variables, check=True)
 
 
-@each_page
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_to_files(page):
     prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text()))
     targets = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)

@@ -140,7 +140,9 @@ def test_python_ops_carry_every_type_and_survive_any_exception(dtype):
     options.log_severity_level = 4
     session = ortops.InferenceSession(model, options)
     values = {"string": strings(AWKWARD), "uint64": np.array([1, 2**64 - 1], np.uint64)}
-    x = values.get(dtype, np.array([0, 0.1, np.inf]).astype(nodes.numpy_type(dtype)))
+    x = values.get(
+        dtype, np.array([0, 0.1, np.inf if "float" in dtype else 9]).astype(nodes.numpy_type(dtype))
+    )
     with pytest.raises(ZeroDivisionError):
         session.run(None, {"x": x[:0]})
     np.testing.assert_array_equal(session.run(None, {"x": x})[0], x, strict=True)

@@ -1,5 +1,6 @@
 """Cut and altered files are refused or decoded, and never harm the session."""
 
+import contextlib
 import functools
 
 import numpy as np
@@ -69,10 +70,12 @@ def test_truncated_jpeg(subsampling, ratio):
         rows = partial.any((1, 2)).sum()
         np.testing.assert_array_equal(partial[:rows], whole[:rows])
         np.testing.assert_array_equal(partial, in_python(cut, ratio=ratio, acceptable_fraction=0.1))
-        # TensorFlow reads a few bytes ahead, and so may lose one more row of blocks.
-        theirs = tf.io.decode_jpeg(cut, ratio=ratio, acceptable_fraction=0.1).numpy()
-        assert 0 <= rows - theirs.any((1, 2)).sum() <= 16 // ratio
-        same_as_tensorflow += np.array_equal(partial, theirs)
+        # TensorFlow reads a few bytes ahead, and so may lose one more row of blocks. It refuses
+        # the file when that happens to use up the last byte.
+        with contextlib.suppress(tf.errors.InvalidArgumentError):
+            theirs = tf.io.decode_jpeg(cut, ratio=ratio, acceptable_fraction=0.1).numpy()
+            assert 0 <= rows - theirs.any((1, 2)).sum() <= 16 // ratio
+            same_as_tensorflow += np.array_equal(partial, theirs)
 
         recovered = native(cut, ratio=ratio, try_recover_truncated=True)
         np.testing.assert_array_equal(recovered[:rows], whole[:rows])

@@ -42,7 +42,10 @@ OFFSETS = [
     deformable_offsets.random_case(layout, (1, 60, 41, 70), layout, groups=2)
     for layout in ("NHWC", "NCHW")
 ]
-GRADIENTS = [*map(dense_image_warp.gradient_of, FLOWS), *map(deformable_offsets.gradient_of, OFFSETS)]
+GRADIENTS = [
+    *map(dense_image_warp.gradient_of, FLOWS),
+    *map(deformable_offsets.gradient_of, OFFSETS),
+]
 
 
 def run_on(threads, built):

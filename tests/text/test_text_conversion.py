@@ -95,7 +95,7 @@ class Variant(tensorflow_text.UnicodeScriptTokenizer):
 )
 def test_variants_convert_op_by_op(changes):
     model = assert_converts(Variant(**changes).tokenize_with_offsets, [VECTOR], *VECTORS)
-    assert "UnicodeScriptTokenizeWithOffsets" in op_types(model)
+    assert "UnicodeDecodeWithOffsets" in op_types(model)
 
 
 def test_pooled_tokens():

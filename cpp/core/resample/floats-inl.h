@@ -69,6 +69,8 @@ HWY_INLINE hn::Vec<RawTag<T, D>> Narrow(D d, hn::Vec<D> v) {
     // Here Highway 1.0.3's TruncateTo picks the wrong bytes.
     if constexpr (hn::MaxLanes(D()) == 16) {
       return hn::Vec<RawTag<T, D>>{_mm512_maskz_cvtepi32_epi8(0xffff, bits.raw)};
+    } else if constexpr (hn::MaxLanes(D()) == 8) {
+      return hn::Vec<RawTag<T, D>>{_mm256_cvtepi32_epi8(bits.raw)};
     }
 #endif
     return hn::TruncateTo(raw, bits);
