@@ -13,6 +13,12 @@ add_compile_options(-Wall -Wextra -ffp-contract=off)
 # Highway 1.0.3 leaves out its best x86 target unless asked; it has the 512-bit byte shuffles.
 add_compile_definitions(HWY_WANT_AVX3_DL)
 
+set(ORTOPS_SANITIZERS "" CACHE STRING "For scripts/harden, with Clang: address,undefined or thread")
+if(ORTOPS_SANITIZERS)
+  add_compile_options(-fsanitize=${ORTOPS_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${ORTOPS_SANITIZERS})
+endif()
+
 include(cpp/libraries.cmake)
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
 
@@ -37,6 +43,12 @@ target_link_libraries(ortops PRIVATE ortops_core)
 target_link_options(ortops PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cpp/runtime/exports.map
   LINKER:--as-needed
-  LINKER:--no-undefined  # A declared op without a kernel fails here.
   LINKER:-z,nodelete)  # ONNX Runtime unloads with the SessionOptions; shared state outlives them.
+if(NOT ORTOPS_SANITIZERS)  # A sanitizer's runtime comes with the host.
+  target_link_options(ortops PRIVATE LINKER:--no-undefined)  # An op without a kernel fails here.
+endif()
 install(TARGETS ortops DESTINATION ortops)
+
+if(ORTOPS_SANITIZERS MATCHES address)
+  add_subdirectory(tests/hardening/fuzz)
+endif()

@@ -11,6 +11,7 @@ def allocated_bytes():
     """What malloc has handed out, from its heaps and by mmap, and Python's small objects."""
     mallinfo = ctypes.CDLL(None).mallinfo2
     mallinfo.restype = MallocInfo
+    sys._clear_type_cache()  # It keeps thousands of attribute names alive.
     gc.collect()
     info = mallinfo()
     return info.field4 + info.field7 + 16 * sys.getallocatedblocks()

@@ -20,7 +20,7 @@ import numpy as np
 from ortops import _strings
 from ortops.schemas import Attrs, Op, OpError, builtin_ops, checks, register
 from ortops.schemas.checks import quoted
-from ortops.schemas.declaration import OUTPUT_BYTES
+from ortops.schemas.declaration import OUTPUT_BYTES, RANK
 from ortops.schemas.nodes import Array, numpy_type, type_of
 from ortops.schemas.registry import stem_of
 
@@ -101,6 +101,11 @@ def binary_input(name: str, data: Array, offsets: Array, packed_shape: Sequence[
     return _strings.unpack(data, offsets, shape)
 
 
+def _check_ranks(arrays: Sequence[Array]) -> None:
+    if any(array.ndim > RANK.value for array in arrays):
+        raise OpError(f"a tensor may have at most {RANK.value} dimensions")
+
+
 class PythonKernel:
     """One node, with the checks and conversions that `cpp/runtime/` gives a C++ kernel."""
 
@@ -112,6 +117,7 @@ class PythonKernel:
     def __call__(self, inputs: Sequence[Array]) -> list[Array]:
         op = self._op
         bound = checks.bind_types(op, [type_of(array) for array in inputs], self._attrs)
+        _check_ranks(inputs)
         if op.binary:
             name, shape = op.inputs[0].name, self._attrs["packed_shape"]
             inputs = [binary_input(name, inputs[0], inputs[1], shape), *inputs[2:]]
@@ -126,4 +132,6 @@ class PythonKernel:
                 if not output.variadic:
                     dtype = numpy_type(bound.get(output.type, output.type))
                     results[index] = np.asarray(results[index], dtype)
-        return [np.asarray(result) for result in results]
+        arrays = [np.asarray(result) for result in results]
+        _check_ranks(arrays)
+        return arrays

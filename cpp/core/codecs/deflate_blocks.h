@@ -61,7 +61,7 @@ struct OpenMatch {
   uint16_t length;
 };
 
-// Repeats earlier output, and may overwrite 32 bytes more.
+// Repeats earlier output, and may overwrite 48 bytes more.
 inline void CopyMatch(uint8_t* output, size_t distance, size_t length) {
   const uint8_t* source = output - distance;
   const uint8_t* const end = output + length;
@@ -74,8 +74,8 @@ inline void CopyMatch(uint8_t* output, size_t distance, size_t length) {
     std::memmove(output, source, 16);
   }
   do {
-    std::memcpy(output, source, 16);
-    std::memcpy(output + 16, source + 16, 16);
+    std::memmove(output, source, 16);
+    std::memmove(output + 16, source + 16, 16);
     source += 32;
   } while ((output += 32) < end);
 }

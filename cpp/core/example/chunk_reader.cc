@@ -1,7 +1,5 @@
 #include "core/example/chunk_reader.h"
 
-#include "generated/max_record_bytes.h"
-
 namespace ortops::example {
 namespace {
 
@@ -82,8 +80,6 @@ void ChunkReader::ReadBlock(int64_t begin, int64_t end) {
 }
 
 void ChunkReader::Outline(std::string_view record, Entry* entries) const {
-  Require(std::ssize(record) <= kMaxRecordBytes, "its ", record.size(),
-          " bytes are above the limit of ", kMaxRecordBytes);
   const bool is_sequence = parser_.message_ != Message::kExample;
   const Map maps[] = {{&parser_.feature_keys_, entries},
                       {&parser_.list_keys_, entries + parser_.feature_keys_.slots()}};

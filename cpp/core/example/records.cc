@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include "core/example/values.h"
+#include "generated/max_record_bytes.h"
 
 namespace ortops::example {
 namespace {
@@ -71,6 +72,10 @@ void ValidateMap(std::string_view record, uint32_t field, const Validate& valida
 
 Records::Records(const Strings& strings) : strings_(strings), first_copied_(strings.size()) {
   const std::string_view bytes = strings.bytes();
+  for (int64_t i = 0; std::ssize(bytes) > kMaxRecordBytes && i < strings.size(); ++i) {
+    Require(std::ssize(strings[i]) <= kMaxRecordBytes, "record ", i, ": its ", strings[i].size(),
+            " bytes are above the limit of ", kMaxRecordBytes);
+  }
   const auto from = [&](int64_t i) { return bytes.substr(strings.offsets()[i]); };
   while (first_copied_ > 0 && from(first_copied_).size() < kSlack) --first_copied_;
   tail_.reserve(from(first_copied_).size() + kSlack);
