@@ -42,6 +42,8 @@ def seeds(target):
         parts = (bytes(rng.geometric(0.4, 150).astype(np.uint8)) for _ in range(3))
         blocks = (packer.compress(part) + packer.flush(zlib.Z_BLOCK) for part in parts)
         yield b"".join(blocks) + packer.flush()
+    if target == "packed_strings":
+        yield from (case.inputs[0].tobytes() for case in all_suites()["SplitTFRecords"].cases())
     if suite := all_suites().get(SEEDING_OPS.get(target)):
         for case in (*suite.cases(), *(random_case(suite, seed) for seed in range(100))):
             if not isinstance(case.inputs[0], tuple):
@@ -56,8 +58,10 @@ def test_fuzzing(target, tmp_path):
             (tmp_path / f"seed{number}").write_bytes(seed)
     options = [f"-runs={RUNS}", "-seed=1", f"-max_len={longest}", "-len_control=0", "-reload=0"]
     command = [PROGRAMS / f"fuzz_{target}", *options, f"-artifact_prefix={PROGRAMS}/", tmp_path]
-    # Recording each allocation's stack would take most of the time.
-    environment = os.environ | {"ASAN_OPTIONS": "malloc_context_size=0:quarantine_size_mb=4"}
+    # Recording each allocation's stack, and the frames that an exception leaves, would take most of
+    # the time.
+    quick = "malloc_context_size=0:detect_stack_use_after_return=0:quarantine_size_mb=4"
+    environment = os.environ | {"ASAN_OPTIONS": quick}
     done = subprocess.run(
         command, env=environment, capture_output=True, text=True, errors="replace"
     )

@@ -152,6 +152,7 @@ def _refusals(op: Op) -> Iterator[Case]:
     lenient = "TensorFlow lets some malformed records through"
     yield bad("truncated", good[:-1], _AGE, broken, differs=lenient)
     yield bad("truncated_unknown_field", good + b"\x7a\x05", _AGE, broken, differs=lenient)
+    yield bad("long_tag", good + b"\xc0\xf8\xff\xff\x3f\x40", _AGE, broken, differs=lenient)
     yield bad("deep_groups", b"\x7b" * 5000 + b"\x7c" * 5000, _AGE, broken, differs=lenient)
     yield bad("repr", repr(good).encode(), _AGE, f"{broken}; it looks like", differs=lenient)
     strict = op is parsers.PARSE_SINGLE_SEQUENCE_EXAMPLE

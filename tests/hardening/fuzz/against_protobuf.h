@@ -71,6 +71,16 @@ inline std::vector<Feature> RaggedFeatures(size_t count) {
   return features;
 }
 
+// Protobuf's C++ parser drops the bits of a tag above 32. Its Python parser refuses them, as we do.
+inline bool MayHaveLongTag(std::string_view record) {
+  int continued = 0;
+  for (const uint8_t byte : record) {
+    if (continued >= 4 && byte >= 0x10 && byte < 0x80) return true;
+    continued = byte >= 0x80 ? continued + 1 : 0;
+  }
+  return false;
+}
+
 // `read` is what protobuf made of the record, if it accepts it.
 inline void Compare(const Parser& parser, std::string_view record,
                     const oracle::SequenceExample* read, bool must_refuse_alike) {
@@ -79,6 +89,8 @@ inline void Compare(const Parser& parser, std::string_view record,
   const bool accepted =
       Accepts([&] { parser.Parse({{1}, record.data(), offsets}, nullptr, {}, ours, {}); });
   if (!read) return Expect(!(accepted && must_refuse_alike), "a malformed record is refused");
+
+  if (!accepted && MayHaveLongTag(record)) return;
 
   std::array<Parsed, 6> theirs;
   bool kinds_match = true;
