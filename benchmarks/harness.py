@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
+import onnx.parser
+import onnxruntime
+
 import ortops
 from ortops._timing import seconds_per_call
 from ortops.cases import Case
@@ -21,19 +25,36 @@ class Workload:
     ours: Contender
     #: By name. The ratio is to the fastest.
     peers: Mapping[str, Contender]
-    #: Raises unless our result and a peer's agree. It runs before anything is timed.
-    check: Callable[[Any, Any], None] = assert_same
+    #: Raises unless our result and a peer's agree. It runs before anything is timed, and may
+    #: return a remark.
+    check: Callable[[Any, Any], str | None] = assert_same
     #: The least ratio wanted, where it is not the group's. The mean then leaves this one out.
     floor: float | None = None
+    #: The bytes that must be read and written, where memory bandwidth may be the bound.
+    traffic: int = 0
 
 
 @dataclass(frozen=True)
 class Group:
     name: str
     workloads: Callable[[], Iterable[Workload]]
-    #: The geometric mean wanted, and the least single ratio.
+    #: The geometric mean wanted, and the least single ratio. 0 is no target.
     mean: float
     floor: float
+
+
+@dataclass(frozen=True)
+class Timing:
+    workload: str
+    seconds: float
+    peer: str
+    peer_seconds: float
+    floor: float | None
+    remark: str
+
+    @property
+    def ratio(self) -> float:
+        return self.peer_seconds / self.seconds
 
 
 def session_call(case: Case) -> Contender:
@@ -42,16 +63,27 @@ def session_call(case: Case) -> Contender:
     return partial(ortops.InferenceSession(built.model).run, None, built.feeds)
 
 
-def measure(
-    workload: Workload, rounds: int, seconds: float = 0.08
-) -> tuple[float, dict[str, float]]:
-    """The median seconds per call, ours and each peer's, over alternating rounds."""
-    for peer in workload.peers.values():
-        workload.check(workload.ours(), peer())
-    contenders = [workload.ours, *workload.peers.values()]
+def _streaming(traffic: int) -> Contender:
+    """Reads half of so many bytes and writes the others, on all cores."""
+    model = onnx.parser.parse_model(
+        '<ir_version: 9, opset_import: ["": 19]> g (float[n] x) => (float[n] y) { y = Neg(x) }'
+    )
+    session = onnxruntime.InferenceSession(model.SerializeToString())
+    return partial(session.run, None, {"x": np.ones(traffic // 8, np.float32)})
+
+
+def measure(workload: Workload, rounds: int, seconds: float = 0.08) -> Timing:
+    """Takes the median seconds per call of each contender, over alternating rounds."""
+    remark = [workload.check(workload.ours(), peer()) for peer in workload.peers.values()][-1]
+    contenders = {"": workload.ours, **workload.peers}
+    if workload.traffic:
+        contenders["bound"] = _streaming(workload.traffic)
     gc.collect()
     gc.freeze()  # Otherwise collections would walk TensorFlow's modules in anyone's time.
-    timings = [[seconds_per_call(c, seconds) for c in contenders] for _ in range(rounds)]
+    timings = [[seconds_per_call(c, seconds) for c in contenders.values()] for _ in range(rounds)]
     gc.unfreeze()
-    ours, *peers = map(statistics.median, zip(*timings, strict=True))
-    return ours, dict(zip(workload.peers, peers, strict=True))
+    medians = dict(zip(contenders, map(statistics.median, zip(*timings, strict=True)), strict=True))
+    peer = min(workload.peers, key=medians.__getitem__)
+    if workload.traffic:
+        remark = f"streaming its bytes: {medians[peer] / medians['bound']:.2f}"
+    return Timing(workload.name, medians[""], peer, medians[peer], workload.floor, remark or "")

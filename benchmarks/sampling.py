@@ -123,6 +123,13 @@ def _into(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Con
     return lambda: [function(*arguments, dst=dst, **keywords)]
 
 
+def _traffic(x: np.ndarray, size: tuple[int, int], source_rows: int | None = None) -> int:
+    """Each row of the result needs `source_rows`, or else all are read."""
+    height, width, channels = x.shape
+    read = min(height, size[0] * (source_rows or height)) * width
+    return (read + size[0] * size[1]) * channels * x.itemsize
+
+
 def _resizes() -> Iterator[Workload]:
     for interpolation, dtype, shape, size in RESIZES:
         x = _noise(shape, dtype)
@@ -132,6 +139,7 @@ def _resizes() -> Iterator[Workload]:
             session_call(case),
             _in_opencv(_into(cv2.resize, x, size[::-1], interpolation=FLAGS[interpolation])),
             _close(1 if dtype == "uint8" else 0.05),
+            traffic=_traffic(x, size, source_rows={"nearest": 1, "bilinear": 2}.get(interpolation)),
         )
 
 
@@ -142,11 +150,13 @@ def _affine_warps() -> Iterator[Workload]:
         matrix[:, 2] += np.subtract(size, shape[:2])[::-1] / 2
         matrix = matrix.astype(np.float32)
         attrs = {"interpolation": interpolation, "border_type": "constant"}
+        # With more than four channels, OpenCV rounds positions to 1/32 of a pixel.
+        atol = 256 / 32 if shape[2] > 4 else 1 if dtype == "uint8" else 0.2
         yield Workload(
             f"{interpolation} {dtype} {_label(shape)} to {_label(size)}, {degrees}°",
             session_call(Case("warp", WARP_AFFINE_V2, [x, matrix, np.array(size)], attrs)),
             _in_opencv(_into(cv2.warpAffine, x, matrix, size[::-1], flags=FLAGS[interpolation])),
-            _close(1 if dtype == "uint8" else 0.2, strays=1e-3 * (interpolation == "nearest")),
+            _close(atol, strays=1e-3 * (interpolation == "nearest")),
         )
 
 
@@ -198,7 +208,8 @@ def _dense_warps() -> Iterator[Workload]:
         ours = session_call(Case("warp", DENSE_IMAGE_WARP, [image, flow]))
         # With other channel counts, OpenCV rounds positions to 1/32 of a pixel.
         check = _close(1e-3 if shape[3] in (1, 3, 4) else 1 / 32)
-        yield Workload(f"{dtype} {_label(shape)}", ours, peers, check)
+        traffic = 2 * image.nbytes + flow.nbytes
+        yield Workload(f"{dtype} {_label(shape)}", ours, peers, check, traffic=traffic)
 
 
 def _followed_by_conv(case: Case, weights: np.ndarray) -> Contender:

@@ -4,6 +4,7 @@ It takes the zoo's TF Transform model, and any that ORTOPS_MODELS names (see `mo
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -47,13 +48,15 @@ results = session.run({key: info.name for key, info in signature.outputs.items()
 
 def _start(program: str, *arguments: Path) -> Any:
     command = [sys.executable, "-c", program + _REPORT, *map(str, arguments)]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    # An installed package has its bytecode. A checkout gets it from the first start, if allowed.
+    variables = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    done = subprocess.run(command, env=variables, capture_output=True, check=True)
+    return json.loads(done.stdout)
 
 
-def _check_and_weigh(name: str, ours: Any, theirs: Any) -> None:
+def _check_and_weigh(ours: Any, theirs: Any) -> str:
     np.testing.assert_allclose(ours[0], theirs[0], rtol=1e-4, atol=1e-5)
-    cells = [f"{name}, peak memory", f"{ours[1]:.0f} MiB", "TensorFlow", f"{theirs[1]:.0f} MiB"]
-    print(f"| {' | '.join(cells)} | {theirs[1] / ours[1]:.2f} |")
+    return f"peak memory {ours[1]:.0f} against {theirs[1]:.0f} MiB: {theirs[1] / ours[1]:.2f}"
 
 
 def _workloads() -> Iterator[Workload]:
@@ -67,7 +70,7 @@ def _workloads() -> Iterator[Workload]:
                 model.name,
                 partial(_start, _ORTOPS, converted, record),
                 {"TensorFlow": partial(_start, _TENSORFLOW, saved, record)},
-                partial(_check_and_weigh, model.name),
+                _check_and_weigh,
             )
 
 

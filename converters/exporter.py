@@ -8,6 +8,7 @@ from onnx import helper
 from ..schemas import DOMAIN, all_ops, nodes, packed_edges
 from ..schemas.declaration import TYPE_CODES
 from ..schemas.graphs import all_graphs, all_nodes, drop_unused_initializers, subgraphs
+from .chunking import chunk_gathering_loops
 from .emitter import Emitter, public_info
 from .graph import ConversionError, Graph
 from .liveness import mark_live
@@ -92,6 +93,7 @@ def export(graph: Graph, plain_strings: bool) -> onnx.ModelProto:
         model.graph.input.append(nodes.to_value_info(key, public_info(value)))
     _name_outputs(model.graph, graph, tensors)
     _distribute_value_info(model.graph)
+    chunk_gathering_loops(model.graph)
     strings = {value.name for value in model.graph.input if packed_edges.is_string(value)}
     if not plain_strings and (binary := strings & _reaching_binary_ops(model.graph)):
         packed_edges.pack_inputs(model, binary)

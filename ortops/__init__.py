@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 __all__ = ["InferenceSession", "convert", "get_library_path", "register_schemas"]
 
 # onnx and TensorFlow are imported on demand: scoring a model needs neither, and both start slowly.
+# For the same reason, what is imported here does without pathlib.
 
 
 def convert(

@@ -7,7 +7,6 @@ import os
 import sys
 from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec
-from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -28,8 +27,8 @@ def model_class() -> type[ModelProto]:
         package = find_spec("onnx")
         assert package and package.origin, "onnx is a dependency"
         protos = ModuleType("onnx_ml_pb2")
-        path = Path(package.origin).with_name("onnx_ml_pb2.py")
-        SourceFileLoader(protos.__name__, str(path)).exec_module(protos)
+        path = os.path.join(os.path.dirname(package.origin), "onnx_ml_pb2.py")
+        SourceFileLoader(protos.__name__, path).exec_module(protos)
     found: type[ModelProto] = protos.ModelProto
     return found
 
@@ -41,8 +40,11 @@ def read_model(source: ModelSource) -> ModelProto:
         model.CopyFrom(source)
         return model
     name = "the given bytes" if isinstance(source, bytes) else os.fspath(source)
+    if not isinstance(source, bytes):
+        with open(source, "rb") as file:
+            source = file.read()
     try:
-        model.ParseFromString(source if isinstance(source, bytes) else Path(source).read_bytes())
+        model.ParseFromString(source)
     except DecodeError:
         model.Clear()
     if not model.HasField("graph"):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
@@ -76,14 +75,14 @@ def _lacks_types(model: ModelProto, of_inputs: bool) -> bool:
     )
 
 
-def _prepared(options: onnxruntime.SessionOptions, data_folder: Path | None) -> Any:
+def _prepared(options: onnxruntime.SessionOptions, data_folder: str | None) -> Any:
     try:
         # Options keep a handle for each registration, and may serve many sessions.
         options.get_session_config_entry(_REGISTERED)
     except RuntimeError:
         options.register_custom_ops_library(get_library_path())
     if data_folder:
-        options.add_session_config_entry(_EXTERNAL_DATA_FOLDER, str(data_folder))
+        options.add_session_config_entry(_EXTERNAL_DATA_FOLDER, data_folder)
     return options
 
 
@@ -124,7 +123,7 @@ class InferenceSession:
         if isinstance(model, str | os.PathLike) and any(
             tensor.external_data for tensor in proto.graph.initializer
         ):
-            folder = Path(model).parent
+            folder = os.path.dirname(os.path.abspath(model))
         if in_python and not (sess_options or folder):
             options = _options_for_python()
         else:

@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 from .declaration import DOMAIN, OPSET, TYPE_CODES
 from .example.features import PARSERS
 from .graphs import all_graphs, all_nodes, shape_of, used_names
-from .packed_columns import read_columns_in_place
 from .shapes import Dim, Shape, add, multiply
 
 if TYPE_CHECKING:
@@ -145,6 +144,8 @@ def _count_without_unpacking(graph: GraphProto, packed: PackedInput) -> None:
 
 def pack_inputs(model: ModelProto, names: Collection[str]) -> None:
     """Replaces these string inputs by packed ones."""
+    from .packed_columns import read_columns_in_place  # Most models load without this.
+
     graph = model.graph
     import_domain(model)
     listed, node_count = packed_inputs(model), len(graph.node)

@@ -3,7 +3,6 @@
 import functools
 import importlib
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from types import ModuleType
 
 from .declaration import Op
@@ -13,6 +12,8 @@ _user_ops: dict[str, Op] = {}
 
 def family_modules(package: str) -> Iterator[ModuleType]:
     """Imports each `<family>/<stem>.py` of a package."""
+    from pathlib import Path  # Loading a model does not need it, and it is slow to import.
+
     root = Path(importlib.import_module(package).__path__[0])
     for path in sorted(root.glob("*/[!_]*.py")):
         yield importlib.import_module(f"{package}.{path.parent.name}.{path.stem}")

@@ -1,5 +1,7 @@
 """Tabular models as Keras 3, feature columns and TF Transform build them."""
 
+import contextlib
+import io
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -114,7 +116,8 @@ def save_feature_space(folder: Path) -> None:
     crosses = [("age", "occupation"), ("education", "country")]
     space = keras.utils.FeatureSpace(features, crosses=crosses, crossing_dim=64)
     sample = _draw_tensors(CENSUS, np.random.default_rng(0), 1000)
-    space.adapt(tf.data.Dataset.from_tensors(sample))
+    with contextlib.redirect_stdout(io.StringIO()):
+        space.adapt(tf.data.Dataset.from_tensors(sample))
     model = keras.Model(space.get_inputs(), _tower(space.get_encoded_features(), [64, 32]))
     _export(model, [model], CENSUS, folder, parse=True)
 

@@ -39,7 +39,9 @@ def _subgraph(
         for result in results:
             name = out.name(result)
             # A subgraph must make each of its outputs itself, and each only once.
-            made = any(name in node.output for node in graph.node)
+            made = any(name in node.output for node in graph.node) or (
+                not graph.output and result in parameters  # A loop's condition can pass through.
+            )
             if not made or any(name == output.name for output in graph.output):
                 graph.node.append(helper.make_node("Identity", [name], [name := out.fresh()]))
             graph.output.append(_value_info(name, result))

@@ -21,6 +21,9 @@ LOOKUP_TABLE_FIND = Op(
 
     A key is in chain `Fingerprint64(key) * n >> 64`, with FarmHash's `Fingerprint64`. An integer
     key is its 8 bytes as an int64. For values of another type, look up positions and gather.
+
+    Like weights, a table has no checksum. Damage to it is refused or changes the results, and
+    never causes a read outside it.
     """,
     inputs=(
         Input("keys", "Key", "The keys to look up."),

@@ -1,4 +1,5 @@
 import numpy as np
+import onnx
 import pytest
 import tensorflow as tf
 
@@ -154,3 +155,28 @@ def test_a_map_that_makes_strings():
 
     rows = np.array([[b"a", b"long enough to be on the heap\xff"]] * 3, object)
     assert_converts(reverse_rows, [tf.TensorSpec([None, 2], tf.string)], [rows], [rows[:0]])
+
+
+@pytest.mark.parametrize("count", [63, 64, 65, 128, 200])
+def test_gathering_loops_of_several_chunks(count):
+    def gather(values, splits):
+        rows = tf.RaggedTensor.from_row_splits(values, splits, validate=False)
+        specs = tf.RaggedTensorSpec([None], tf.int64, ragged_rank=0), tf.int64, tf.string
+        mapped = tf.map_fn(
+            lambda row: (row[-2:] * 2, tf.reduce_sum(row), tf.as_string(tf.size(row))),
+            rows,
+            fn_output_signature=specs,
+        )
+
+        def step(i, total, texts):
+            return i + 1, total + splits[i], texts.write(i, tf.as_string(total))
+
+        start = 0, np.int64(0), tf.TensorArray(tf.string, 0, dynamic_size=True, element_shape=[])
+        _, total, texts = tf.while_loop(lambda i, *_: splits[i] < splits[-1], step, start)
+        return mapped, total, texts.stack()
+
+    splits = np.cumsum([0, *np.arange(count) % 3 + 1])
+    batches = [np.arange(splits[-1]), splits], *RAGGED_ROWS
+    model = assert_converts(gather, RAGGED_SPECS, *batches, backends=("native", "python"))
+    ortops.register_schemas()
+    onnx.checker.check_model(model, full_check=True)

@@ -3,6 +3,7 @@
 Usage: python -m tests.hardening.growth SIZE OP... It is a program, to have its memory to itself.
 """
 
+import ctypes
 import json
 import re
 import sys
@@ -10,9 +11,9 @@ import time
 from pathlib import Path
 
 import ortops
+from benchmarks.sized import SIZED
 from ortops.cases.running import build_model
 from tests.hardening.hostile import options
-from tests.hardening.sized import SIZED
 
 
 def memory(field):
@@ -22,6 +23,7 @@ def memory(field):
 def cost(case):
     """The least processor time of a run, which other processes do not add to, and peak memory."""
     built = build_model(case, "unknown", packed=True)
+    ctypes.CDLL(None).malloc_trim(0)  # Otherwise the run reuses what making the case took.
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     before, seconds = memory("VmRSS"), []
     for _ in range(3):

@@ -5,11 +5,11 @@ cap on memory, and under a sanitizer. It prints each finding, and its exit statu
 """
 
 import faulthandler
-import os
 import sys
 import warnings
 import zlib
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import onnxruntime
@@ -97,6 +97,18 @@ def spoiled(rng, case):
     return replace(case, inputs=inputs, attrs=attrs, outputs=None)
 
 
+def has_no_right_answer(original, case):
+    """Tables, JPEGs and WebPs have no checksum, so what damage to one does is up to its reader."""
+
+    def is_unchecked(array):
+        if array.dtype == object:
+            return any(item.startswith((b"\xff\xd8", b"RIFF")) for item in array.flat)
+        return array.dtype == np.uint8 and case.op.name in ("EncodeFeatures", "LookupTableFind")
+
+    pairs = zip(original.inputs, case.inputs, strict=True)
+    return any(new is not old and is_unchecked(new) for old, new in pairs)
+
+
 def spoil_outputs(rng, model):
     """Misstates an output's type, or their number."""
     graph = model.graph
@@ -128,11 +140,11 @@ def outcome(function):
 
 def ran_out_of_memory(error):
     return isinstance(error, MemoryError) or any(
-        word in str(error) for word in ("out of memory", "alloc")
+        word in str(error) for word in ("out of memory", "alloc", "array is too big")
     )
 
 
-def finding(rng, case, with_python):
+def finding(rng, case, with_python, compares):
     """What is wrong with the two backends' answers, if anything is."""
     built = build_model(case, "unknown")
     misstated = rng.random() < 0.06 and len(built.model.graph.output) > 0
@@ -155,6 +167,8 @@ def finding(rng, case, with_python):
         return None
     if isinstance(python, Exception) and not through_pyop and not isinstance(python, OpError):
         return f"the Python op raised {python!r}; the kernel gave {str(native)[-90:]}"
+    if not compares:
+        return None
     if len(errors) == 1 or (misstated and not errors):
         return f"only the {'kernel' if errors == [native] else 'Python op'} refused: {errors}"
     if errors or (case.op.stateful and not case.before):
@@ -172,11 +186,10 @@ def main(count, names, with_python=True):
         suite = all_suites()[name]
         for seed in range(count):
             rng = np.random.default_rng([zlib.crc32(name.encode()), seed, 1])
-            case = spoiled(rng, random_case(suite, seed % 200))
-            if os.environ.get("VERBOSE"):
-                print(name, seed, flush=True)
+            case = spoiled(rng, original := random_case(suite, seed % 200))
+            compares = not has_no_right_answer(original, case)
             faulthandler.dump_traceback_later(SECONDS, exit=True)
-            if found := outcome(lambda: finding(rng, case, with_python)):  # noqa: B023
+            if found := outcome(partial(finding, rng, case, with_python, compares)):
                 findings += 1
                 print(f"{name}, seed {seed}: {' '.join(str(found).split())[:300]}", flush=True)
     faulthandler.cancel_dump_traceback_later()

@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 import ortops
+from benchmarks.sized import OPS, call, f32, i32, image
 from ortops.cases import all_suites, strings
 from ortops.cases.example._specs import Spec, parser_case
 from ortops.cases.ocr._polygons import box, packed
@@ -19,7 +20,6 @@ from ortops.cases.running import build_model, run_python_ops
 from ortops.cases.sampling import deformable_offsets
 from ortops.schemas.declaration import SHARED_LIMITS
 from tests.hardening.hostile import options, outcome
-from tests.hardening.sized import OPS, call, f32, i32, image
 
 SECONDS = 3
 

@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import ortops
 import ortops._session
+from benchmarks.sized import SIZED
 from ortops.cases import all_suites
 from ortops.cases.running import build_model
 from ortops.conformance.trials import Runtime, attempt, trials
 from tests.hardening import hostile
-from tests.hardening.sized import SIZED
 
 OPTIONS = hostile.options(threads=3)
 

@@ -6,11 +6,11 @@ import os
 import pytest
 
 import ortops
+from benchmarks.sized import SIZED
 from ortops.cases.running import assert_same, build_model
 from ortops.schemas import builtin_ops
 from tests.hardening import hostile
 from tests.hardening.programs import FAMILIES, run_program
-from tests.hardening.sized import SIZED
 
 SIZE = os.environ.get("ORTOPS_GROWTH_SIZE", "100000")
 # Linear growth gives 10 and quadratic 100. Between them is room for leaving the processor's cache.

@@ -20,6 +20,13 @@ def _repeat_cases() -> list[Case]:
         Case("one_count", op, [strings([["a", ""], [b"\0", b"\xff"]]), np.int32(2)]),
         Case("negative_count", op, [ints(7, 8), ints(-1, 2)]),
         Case("no_rows", op, [ints(), ints()]),
+        Case(
+            "countless_empty_rows",
+            op,
+            [np.zeros((1, 0)), ints(2**40)],
+            outputs=[np.zeros((2**40, 0))],
+            differs=_TOO_LARGE,
+        ),
         Case("wrong_counts", op, [ints(7, 8, 9), ints(1, 2)], error="1 or 3 counts, got 2"),
         Case("too_large", op, [ints(7, 8), huge], error="above the limit", differs=_TOO_LARGE),
         Case(

@@ -16,6 +16,8 @@ def _repeated(data: Array, repeats: list[int]) -> Array:
     counts = [max(count, 0) for count in repeats]
     total = min(sum(counts), 2**63 - 1)
     check_output_size(data.dtype, [total, *data.shape[1:]])
+    if not data.size:  # NumPy would count through every empty row.
+        return np.empty((total, *data.shape[1:]), data.dtype)
     return np.repeat(data, np.array(counts, np.int64), axis=0)
 
 
