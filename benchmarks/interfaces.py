@@ -1,4 +1,4 @@
-"""What the ways into a model cost: the session's wrapper, the Python ops, loading and converting."""
+"""What the ways into a model cost: the session, the Python ops, loading and converting."""
 
 import tempfile
 from collections.abc import Iterator

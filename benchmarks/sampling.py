@@ -225,17 +225,35 @@ def _followed_by_conv(case: Case, weights: np.ndarray) -> Contender:
     return partial(ortops.InferenceSession(built.model).run, None, built.feeds)
 
 
+def _converted(case: Case, weights: np.ndarray) -> Contender:
+    """From a TensorFlow graph of the op and Conv2D, which has its channels last."""
+    import tensorflow as tf
+
+    from tests import plugin_graphs
+
+    def convolve(x: Any, offsets: Any) -> Any:
+        samples = plugin_graphs.call(case.op, x, offsets, **case.attrs)
+        return tf.nn.conv2d(samples, weights.transpose(2, 3, 1, 0), weights.shape[2:], "VALID")
+
+    model = plugin_graphs.convert(convolve, [tf.TensorSpec(x.shape) for x in case.inputs])
+    run = partial(
+        ortops.InferenceSession(model).run, None, {"x0": case.inputs[0], "x1": case.inputs[1]}
+    )
+    return lambda: [run()[0].transpose(0, 3, 1, 2)]
+
+
 def _deformable_convolutions() -> Iterator[Workload]:
-    for shape, groups, filters in DEFORMATIONS:
-        case = random_case("sampling", shape, "NCHW", groups=groups)
-        weights = _noise((filters, shape[3], 3, 3), "float32", 1 / shape[3])
-        session, feeds = deform_conv(*case.inputs, weights, case.attrs)
-        yield Workload(
-            f"{_label(shape)} in {groups} groups to {filters} channels",
-            _followed_by_conv(case, weights),
-            {"DeformConv": partial(session.run, None, feeds)},
-            _close(1e-4),
-        )
+    for layout, complete in (("NHWC", _converted), ("NCHW", _followed_by_conv)):
+        for shape, groups, filters in DEFORMATIONS:
+            case = random_case("sampling", shape, layout, groups=groups)
+            weights = _noise((filters, shape[3], 3, 3), "float32", 1 / shape[3])
+            session, feeds = deform_conv(*case.inputs, weights, case.attrs)
+            yield Workload(
+                f"{_label(shape)} in {groups} groups to {filters} channels, {layout}",
+                complete(case, weights),
+                {"DeformConv": partial(session.run, None, feeds)},
+                _close(1e-4),
+            )
 
 
 def _gradient(name: str, case: Case, formula: Callable[..., Any]) -> Workload:

@@ -236,7 +236,7 @@ MAKERS = {
         op, *(part for part in sparse(n) for _ in range(2)), concat_dim=1, T="float32"
     ),
     "SparseFillEmptyRows": lambda op, n: call(op, *sparse(n), f32(0)),
-    "SparseReorder": lambda op, n: call(op, sparse(n)[0][ids(n)], *sparse(n)[1:]),
+    "SparseReorder": lambda op, n: call(op, sparse(n)[0][ids(n).argsort()], *sparse(n)[1:]),
     "SparseReshape": lambda op, n: call(op, *sparse(n)[::2], [-1, 2]),
     "SparseSlice": lambda op, n: call(op, *sparse(n), [1, 1], [n, 3]),
     "SparseTensorDenseMatMul": lambda op, n: call(op, *sparse(n), floats(5, 4)),

@@ -23,6 +23,13 @@ def _to_bytes(item: object) -> bytes:
     raise TypeError(f"expected bytes or str, got {type(item).__name__}")
 
 
+def _lengths_after_zero(items: Sequence[Any]) -> NDArray[Any]:
+    try:
+        return np.frombuffer(b"\0" + bytearray(map(len, items)), _BYTE)  # The fastest, up to 255.
+    except ValueError:
+        return np.frombuffer(struct.pack(f"8x{len(items)}q", *map(len, items)), _OFFSET)
+
+
 def _joined(items: Sequence[Any], shape: tuple[int, ...]) -> Packed:
     """Raises TypeError unless the items are all bytes or all str."""
     if items and isinstance(items[0], str):
@@ -33,8 +40,7 @@ def _joined(items: Sequence[Any], shape: tuple[int, ...]) -> Packed:
     elif len(items) < _MANY:
         offsets = np.fromiter(accumulate(map(len, items), initial=0), _OFFSET, len(items) + 1)
     else:
-        lengths = struct.pack(f"8x{len(items)}q", *map(len, items))
-        offsets = np.add.accumulate(np.frombuffer(lengths, _OFFSET))
+        offsets = np.add.accumulate(_lengths_after_zero(items), dtype=_OFFSET)
     if offsets.item(-1) != len(data):
         raise TypeError("an item is a buffer of something other than bytes")
     return np.frombuffer(data, _BYTE), offsets, shape

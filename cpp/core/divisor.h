@@ -26,6 +26,7 @@ class Divisor {
     const auto high = static_cast<Word>(Wide{multiplier_} * dividend >> kBits);
     return (high + ((dividend - high) >> first_shift_)) >> second_shift_;
   }
+  Word Remainder(Word dividend) const { return dividend - Quotient(dividend) * divisor_; }
 
  private:
   static constexpr int kBits = std::numeric_limits<Word>::digits;

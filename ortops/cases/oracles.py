@@ -25,13 +25,15 @@ class Oracle:
 def to_tensorflow(array: Array) -> Any:
     import tensorflow as tf
 
-    return tf.constant(array, tf.string if array.dtype.kind == "O" else None)
+    return tf.convert_to_tensor(array, tf.string if array.dtype == np.dtype(object) else None)
 
 
 def from_tensorflow(results: Any) -> list[Array]:
-    """The tensors in any nest of results, as a flat list of arrays."""
+    """The tensors in any nest of results, as a flat list: of arrays, except in a graph."""
     import tensorflow as tf
 
+    if not tf.executing_eagerly():
+        return list(tf.nest.flatten(results))
     return [
         np.asarray(tensor.numpy(), object if tensor.dtype == tf.string else None)
         for tensor in tf.nest.flatten(results)

@@ -34,6 +34,12 @@ _ATTRS = (
     ),
     Attr("modulated", "bool", "Must be true, as on Ascend.", default=True),
 )
+_PATCHES = Attr(
+    "patches",
+    "bool",
+    "NHWC only: give `y` as `[N, Ho, Wo, kh * kw * C]`, for a MatMul to complete the convolution.",
+    default=False,
+)
 
 
 def _sampled_shapes(call: Call) -> list[Shape]:
@@ -48,7 +54,9 @@ def _sampled_shapes(call: Call) -> list[Shape]:
             extent = (taps - 1) * attrs["dilations"][height + i] + 1
             room = size + sum(attrs["pads"][2 * i : 2 * i + 2]) - extent
             cells = room // attrs["strides"][height + i] + 1 if room >= 0 else None
-        shape[height + i] = multiply(cells, taps)
+        shape[height + i] = cells if attrs["patches"] else multiply(cells, taps)
+    if attrs["patches"]:
+        shape[3] = multiply(shape[3], *attrs["ksize"])
     return [tuple(shape)]
 
 
@@ -69,7 +77,7 @@ DEFORMABLE_OFFSETS = Op(
     inputs=_INPUTS,
     outputs=(Output("y", "T", "The samples, `[N, Ho * kh, Wo * kw, C]`."),),
     types={"T": REALS},
-    attrs=_ATTRS,
+    attrs=(*_ATTRS, _PATCHES),
     shapes=_sampled_shapes,
     equals="the sampling in ONNX Runtime's DeformConv",
     limits=(SIDE, SETTING),

@@ -12,6 +12,16 @@ void WriteCoordinates(std::span<const Splits> levels, const Shape& item, int64_t
   const int64_t depth = std::ssize(levels), item_size = item.Elements();
   if (item_size == 0) return;
   const int64_t rank = depth + 1 + item.rank();
+  if (rank == 2) {
+    const Splits splits = levels[0];
+    for (int64_t row = 0; row + 1 < std::ssize(splits); ++row) {
+      for (int64_t column = 0, length = splits[row + 1] - splits[row]; column < length; ++column) {
+        *coordinates++ = row;
+        *coordinates++ = column;
+      }
+    }
+    return;
+  }
   std::vector<int64_t> rows(depth), position(rank);
   for (int64_t value = 0; value < levels.back().back(); ++value) {
     int64_t index = value;

@@ -124,7 +124,9 @@ void SampleAll(const Deformation& deformation, ConstReals x, ConstReals offsets,
     alignas(64) float tile[kRun * kTileChannels];
     for (int64_t index = begin; index < end; ++index) {
       const RunId id{index / groups / runs, index / groups % runs, index % groups};
-      LocateTaps<Order::kResult>(deformation, offsets, id, samples);
+      const auto locate =
+          deformation.as_patches ? LocateTaps<Order::kCells> : LocateTaps<Order::kResult>;
+      locate(deformation, offsets, id, samples);
       const ConstReals from = image.values() + (id.image * sizes.per_image() + id.group * channels);
       const int64_t channel_stride = result_sizes.channel_stride();
       const Reals to =

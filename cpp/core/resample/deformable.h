@@ -30,6 +30,8 @@ struct Deformation {
   KernelAxis rows;
   KernelAxis columns;
   int64_t groups;
+  // The samples of each cell lie together. Channels are then last.
+  bool as_patches = false;
 
   int64_t taps() const { return rows.taps * columns.taps; }
   MapSizes offsets_sizes() const {

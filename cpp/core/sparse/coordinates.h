@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/sparse/checks.h"
+#include "core/threads.h"
 
 namespace ortops {
 
@@ -19,6 +20,12 @@ struct Coordinates {
 
   // Where index `i` is in the flattened dense tensor, whose size must fit in an int64.
   int64_t Position(int64_t i) const {
+    if (rank() == 2) {
+      const uint64_t row = data[2 * i], column = data[2 * i + 1];
+      if (row >= static_cast<uint64_t>(shape[0]) || column >= static_cast<uint64_t>(shape[1]))
+        FailOutside(i);
+      return static_cast<int64_t>(row * shape[1] + column);
+    }
     int64_t position = 0;
     for (int64_t axis = 0; axis < rank(); ++axis) {
       const int64_t index = data[i * rank() + axis];
@@ -50,6 +57,7 @@ RowGroups GroupByRow(const Coordinates& where);
 Shape SettleShape(const Shape& shape, const Shape& wanted);
 
 // Writes the indices that the same elements have in `new_shape`.
-void ReshapeIndices(const Coordinates& where, const Shape& new_shape, std::span<int64_t> output);
+void ReshapeIndices(const Coordinates& where, const Shape& new_shape, std::span<int64_t> output,
+                    const Threads& threads);
 
 }  // namespace ortops

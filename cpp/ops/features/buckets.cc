@@ -1,5 +1,7 @@
 #include "core/features/buckets.h"
 
+#include <array>
+
 #include "generated/Bucketize.h"
 #include "generated/LowerBound.h"
 #include "generated/UpperBound.h"
@@ -7,17 +9,39 @@
 namespace ortops {
 namespace {
 
-// The first place in `row` whose element does not come `before`. It probes as the standard
+// The first place in a row whose element does not come before a value. It probes as the standard
 // library does, so that even an unsorted row gives TensorFlow's result, but without branching.
-template <class T, class Before>
-int64_t Bisect(const T* row, int64_t length, const Before& before) {
-  int64_t first = 0;
-  while (length > 0) {
-    const int64_t half = length / 2, goes_right = before(row[first + half]);
+struct Bisection {
+  // The row must not be empty. Once the place is found, further steps change nothing.
+  template <class T, class Before>
+  void Step(const T* row, const Before& before) {
+    const int64_t half = length / 2;
+    const int64_t goes_right = before(row[(first + half) & -int64_t{length > 0}]) & (length > 0);
     first += (half + 1) & -goes_right;
-    length = (length - goes_right) / 2;
+    length = (length - goes_right) >> 1;
   }
-  return first;
+
+  int64_t length;
+  int64_t first = 0;
+};
+
+// Searches for several values side by side, since each step must wait for the one before.
+template <bool kUpper, class T, class Value, class Place>
+void SearchRow(std::span<const T> row, std::span<const Value> values, Place* places) {
+  constexpr size_t kTogether = 6;
+  for (size_t i = 0; i < values.size(); i += kTogether) {
+    const auto clamped = [&](size_t j) { return std::min(i + j, values.size() - 1); };
+    std::array<Bisection, kTogether> searches;
+    searches.fill({std::ssize(row)});
+    for (size_t left = row.size(); left > 0; left /= 2) {
+      for (size_t j = 0; j < kTogether; ++j) {
+        const Value value = values[clamped(j)];
+        searches[j].Step(row.data(), [=](T x) { return kUpper ? !(value < x) : x < value; });
+      }
+    }
+    for (size_t j = 0; j < kTogether; ++j)
+      places[clamped(j)] = static_cast<Place>(searches[j].first);
+  }
 }
 
 template <bool kUpper>
@@ -31,13 +55,12 @@ void Search(const Tensor& sorted, const Tensor& values, const Output& output,
   Dispatch<float, double, int32_t, int64_t>(values.dtype(), [&]<class T>(T) {
     Dispatch<int32_t, int64_t>(output.dtype(), [&]<class Place>(Place) {
       const auto places = output.Allocate<Place>(values.shape());
-      const T *rows = sorted.as<T>().data(), *wanted = values.as<T>().data();
       threads.For(values.size(), 10, [&](int64_t begin, int64_t end) {
-        for (int64_t i = begin; i < end; ++i) {
-          const auto before = [value = wanted[i]](T x) {
-            return kUpper ? !(value < x) : x < value;
-          };
-          places[i] = static_cast<Place>(Bisect(rows + i / columns * length, length, before));
+        for (int64_t row = begin / std::max<int64_t>(columns, 1); begin < end; ++row) {
+          const int64_t count = std::min(end, (row + 1) * columns) - begin;
+          SearchRow<kUpper>(sorted.as<T>().subspan(row * length, length),
+                            values.as<T>().subspan(begin, count), &places[begin]);
+          begin += count;
         }
       });
     });
@@ -59,9 +82,7 @@ Bucketize::Kernel Bucketize::Load(const Attrs& attrs, const Node&) {
           FindBuckets(edges, std::vector<float>(values.begin(), values.end()),
                       buckets.data() + begin);
         } else {
-          std::ranges::transform(values, buckets.data() + begin, [&](double value) {
-            return Bisect(edges.data(), std::ssize(edges), [&](float x) { return !(value < x); });
-          });
+          SearchRow<true>(std::span(edges), values, buckets.data() + begin);
         }
       });
     });

@@ -1,3 +1,4 @@
+#include "core/divisor.h"
 #include "core/features/hashes.h"
 #include "generated/StringToHashBucket.h"
 #include "generated/StringToHashBucketFast.h"
@@ -13,7 +14,8 @@ void HashIntoBuckets(const Tensor& input, uint64_t buckets, const Hash& hash, co
   const auto ids = output.Allocate<int64_t>(texts.shape());
   const double length = static_cast<double>(texts.bytes().size()) / (texts.size() + 1);
   threads.For(texts.size(), 6 + length / 8, [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) ids[i] = static_cast<int64_t>(hash(texts[i]) % buckets);
+    const Divisor<uint64_t> divisor(buckets);
+    for (int64_t i = begin; i < end; ++i) ids[i] = divisor.Remainder(hash(texts[i]));
   });
 }
 

@@ -65,10 +65,15 @@ Deformation CheckedInputs(Deformation deformation, const Tensor& x, const Tensor
 }  // namespace
 
 DeformableOffsets::Kernel DeformableOffsets::Load(const Attrs& attrs, const Node&) {
-  return [settings = CheckedAttrs(attrs)](const Inputs& in, const Outputs& out,
-                                          const Threads& threads) {
+  Deformation settings = CheckedAttrs(attrs);
+  Require(!attrs.patches || !settings.sizes.channels_first, "attribute patches needs NHWC");
+  settings.as_patches = attrs.patches;
+  return [settings](const Inputs& in, const Outputs& out, const Threads& threads) {
     const Deformation deformation = CheckedInputs(settings, in.x, in.offsets);
-    const Reals y = AllocateReals(out.y, ShapeOf(deformation.result_sizes()));
+    MapSizes patches = deformation.offsets_sizes();
+    patches.channels = SaturatingProduct(deformation.taps(), deformation.sizes.channels);
+    const Reals y =
+        AllocateReals(out.y, ShapeOf(settings.as_patches ? patches : deformation.result_sizes()));
     SampleDeformed(deformation, RealsOf(in.x), RealsOf(in.offsets), y, threads);
   };
 }

@@ -30,10 +30,9 @@ void Join(const Coordinates& part, const Shape& first, int64_t axis, Shape& join
   Require(part.shape == expected && part.shape[axis] <= INT64_MAX - offset,
           "cannot join the shapes ", first, " and ", part.shape);
   part.RequireInside();
-  for (int64_t i = 0; i < part.count; ++i) {
-    indices.insert(indices.end(), part[i].begin(), part[i].end());
-    indices[indices.size() - part.rank() + axis] += offset;
-  }
+  const size_t start = indices.size();
+  indices.insert(indices.end(), part.data, part.data + part.count * part.rank());
+  for (size_t i = start + axis; i < indices.size(); i += part.rank()) indices[i] += offset;
   joined[axis] += part.shape[axis];
 }
 
@@ -72,10 +71,11 @@ SparseToDense::Kernel SparseToDense::Load(const Attrs& attrs, const Node&) {
 }
 
 SparseReshape::Kernel SparseReshape::Load(const Attrs&, const Node&) {
-  return [](const Inputs& in, const Outputs& out, const Threads&) {
+  return [](const Inputs& in, const Outputs& out, const Threads& threads) {
     const Coordinates where = ReadSparse(in.input_indices, nullptr, in.input_shape);
     const Shape shape = SettleShape(where.shape, in.new_shape.as<int64_t>());
-    ReshapeIndices(where, shape, out.output_indices.Allocate<int64_t>({where.count, shape.rank()}));
+    ReshapeIndices(where, shape, out.output_indices.Allocate<int64_t>({where.count, shape.rank()}),
+                   threads);
     out.output_shape.Assign(shape.sizes());
   };
 }
@@ -105,7 +105,8 @@ SparseFillEmptyRows::Kernel SparseFillEmptyRows::Load(const Attrs&, const Node&)
         }
         for (int64_t i = groups.splits[row]; i < groups.splits[row + 1]; ++i, ++place) {
           const int64_t source = groups.order.empty() ? i : groups.order[i];
-          std::ranges::copy(where[source], &indices[place * rank]);
+          for (int64_t axis = 0; axis < rank; ++axis)
+            indices[place * rank + axis] = where.data[source * rank + axis];
           write(place, values[source]);
           places[source] = place;
         }
@@ -199,11 +200,16 @@ SparseTensorDenseMatMul::Kernel SparseTensorDenseMatMul::Load(const Attrs& attrs
     Dispatch<float, double>(in.b.dtype(), [&]<class T>(T) {
       const auto product = out.product.Allocate<T>({a[0], width});
       std::ranges::fill(product, T{0});
+      const std::span<const T> values = in.a_values.as<T>(), matrix = in.b.as<T>();
       for (int64_t i = 0; i < where.count; ++i) {
-        const T value = in.a_values.as<T>()[i];
-        const T* row = in.b.as<T>().data() + where[i][inner] * row_step;
-        T* sums = product.data() + where[i][outer] * width;
-        for (int64_t j = 0; j < width; ++j) sums[j] += value * row[j * column_step];
+        const T* __restrict row = matrix.data() + where.data[2 * i + inner] * row_step;
+        T* __restrict sums = product.data() + where.data[2 * i + outer] * width;
+        const T value = values[i];
+        if (column_step == 1) {
+          for (int64_t j = 0; j < width; ++j) sums[j] += value * row[j];
+        } else {
+          for (int64_t j = 0; j < width; ++j) sums[j] += value * row[j * column_step];
+        }
       }
     });
   };

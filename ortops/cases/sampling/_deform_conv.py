@@ -48,6 +48,9 @@ def sampled_by_deform_conv(x: Array, offsets: Array, **attrs: Any) -> Array:
     session, feeds = deform_conv(x, offsets, weights, attrs)
     (taps,) = session.run(None, feeds)
     batch, _, ho, wo = taps.shape
-    y = taps.reshape(batch, channels, kh, kw, ho, wo).transpose(0, 1, 4, 2, 5, 3)
+    y = taps.reshape(batch, channels, kh, kw, ho, wo)
+    if attrs["patches"]:
+        return np.asarray(y.transpose(0, 4, 5, 2, 3, 1).reshape(batch, ho, wo, -1), x.dtype)
+    y = y.transpose(0, 1, 4, 2, 5, 3)
     y = y.reshape(batch, channels, ho * kh, wo * kw).astype(x.dtype)
     return np.asarray(y.transpose(["NCHW".index(axis) for axis in attrs["data_format"]]))

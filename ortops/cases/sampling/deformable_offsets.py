@@ -146,10 +146,16 @@ def _by_hand() -> Case:
 _UNDEFINED = "the oracle does not define it"
 
 
+def _as_patches(case: Case, error: str | None = None) -> Case:
+    return replace(case, attrs={**case.attrs, "patches": True}, error=error)
+
+
 def _sampling_cases() -> list[Case]:
     return [
         replace(_by_hand(), outputs=[np.array([25, 30], np.float32).reshape(1, 1, 2, 1)]),
         *_shared_cases(),
+        _as_patches(random_case("patches", (2, 9, 8, 6), ksize=(2, 3), strides=(2, 1), groups=2)),
+        _as_patches(random_case("NCHW_patches", (1, 3, 3, 2), "NCHW"), "patches needs NHWC"),
         *(
             replace(case, outputs=[np.zeros_like(gradient_of(case).inputs[0])], differs=_UNDEFINED)
             for case in _degenerate_cases()

@@ -95,6 +95,11 @@ class _Deformation:
 
 @implements(DEFORMABLE_OFFSETS)
 class DeformableOffsets(_Deformation):
+    def __init__(self, session: dict[Any, Any], *, patches: bool, **attrs: Any) -> None:
+        super().__init__(session, **attrs)
+        require(not patches or self.layout == "NHWC", "attribute patches needs NHWC")
+        self.patches = patches
+
     def __call__(self, x: Array, offsets: Array) -> Array:
         shape = self.checked_result_shape(x, offsets)
         check_output_size(x.dtype, shape)
@@ -102,6 +107,9 @@ class DeformableOffsets(_Deformation):
         samples = (
             sum(p * w for p, w in zip(corners.pixels(), corners.weights(), strict=True)) * mask
         )
+        if self.patches:
+            width = math.prod(self.ksize) * x.shape[3]
+            return samples.transpose(0, 2, 3, 4, 5, 1, 6).reshape(*offsets.shape[:3], width)
         y = samples.transpose(0, 2, 4, 3, 5, 1, 6).reshape([shape[axis] for axis in self.to_nhwc])
         return self.laid_out(y)
 
