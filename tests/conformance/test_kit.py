@@ -7,16 +7,14 @@ import types
 import numpy as np
 import onnx
 import pytest
-from onnx.backend.test.loader import load_model_tests
 from onnx.reference import ReferenceEvaluator
 
-import ortops
 from ortops import reference
-from ortops.cases import Tolerance, all_suites
-from ortops.cases.running import CaseModel, assert_same, run_model
+from ortops.cases import all_suites
+from ortops.cases.running import CaseModel, run_model
 from ortops.cli import main
 from ortops.conformance import attempt, builtin_runtimes, trials
-from ortops.schemas import nodes
+from tests.exported_cases import read_tensors, run_accepted_cases
 
 
 @pytest.mark.parametrize("suite", all_suites().values(), ids=all_suites())
@@ -95,24 +93,9 @@ def test_a_backend_without_the_ops_fails(capsys):
     assert main(["conformance", "PackStrings", "--backend", "onnxruntime.backend"]) == 1
 
 
-def read_tensors(folder, kind):
-    count = len(list(folder.glob(f"test_data_set_0/{kind}_*.pb")))
-    return [onnx.load_tensor(folder / f"test_data_set_0/{kind}_{i}.pb") for i in range(count)]
-
-
 def test_exported_cases_stand_alone(tmp_path):
     assert main(["conformance", "--export", str(tmp_path)]) == 0
-    accepted = load_model_tests(str(tmp_path), "accepted")
-    assert {case.name.split("_")[1] for case in accepted} == set(all_suites())
-    for case in accepted:
-        folder = tmp_path / "accepted" / case.name
-        feeds = {tensor.name: nodes.to_array(tensor) for tensor in read_tensors(folder, "input")}
-        expected = [nodes.to_array(tensor) for tensor in read_tensors(folder, "output")]
-        tolerance = (
-            Tolerance("as exported", case.rtol, case.atol) if case.rtol + case.atol else None
-        )
-        results = ortops.InferenceSession(folder / "model.onnx").run(None, feeds)
-        assert_same(results, expected, tolerance)
+    assert run_accepted_cases(tmp_path) == set(all_suites())
 
     binary = tmp_path / "accepted/test_UnpackStrings_nuls_and_invalid_utf8"
     assert {b"a\0b\0", b"\xff\xfe"} <= set(read_tensors(binary, "output")[0].string_data)
