@@ -10,7 +10,8 @@ import pytest
 
 import ortops
 from ortops.cases import all_suites
-from ortops.conformance import attempt, builtin_runtimes, trials
+from ortops.conformance.trials import Runtime, attempt, trials
+from tests.stateful_models import OPTIONS
 
 # Symbols are looked up in a library's dependencies too.
 _LIBRARY = ctypes.CDLL(ortops.get_library_path())
@@ -25,14 +26,21 @@ TARGETS = [bit for bit in range(63) if supported_targets() >> bit & 1]
 
 @pytest.mark.parametrize("suite", all_suites().values(), ids=all_suites())
 def test_every_target(suite):
-    native = builtin_runtimes()["native"]
-    prepared = list(trials(suite, random=8))
     assert len(TARGETS) > 1
+    # Loading is most of a case's time, so a session without state serves all targets.
+    sessions = {}
+
+    def run(trial):
+        if suite.op.stateful or trial.name not in sessions:
+            sessions[trial.name] = ortops.InferenceSession(trial.built.model, OPTIONS)
+        return sessions[trial.name].run(None, trial.built.feeds)
+
+    prepared = list(trials(suite, random=8))
     try:
         for bit in TARGETS:
             support_only(1 << bit)
             for trial in prepared:
-                status, detail = attempt(native, trial)
+                status, detail = attempt(Runtime("native", run), trial)
                 assert status == "passed", f"{trial.name} on target {bit}: {detail}"
             assert supported_targets() == 1 << bit
     finally:

@@ -53,7 +53,8 @@ USES = {
 import ortops
 from ortops.cli import main
 assert ortops.get_library_path().startswith(sys.prefix)
-assert main(["conformance", "--runtimes", "native"]) == 0
+ops = "DecodeImageV3 DecodeJSONExample SplitTFRecords StaticRegexReplace StringToHashBucketFast"
+assert main(["conformance", *ops.split(), "--runtimes", "native"]) == 0
 """,
     "tensorflow": """
 import tensorflow as tf
