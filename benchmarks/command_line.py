@@ -8,8 +8,10 @@ import gzip
 import io
 import json
 import tempfile
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -27,14 +29,14 @@ _DISTINCT_RECORDS = 2000
 class _WideModel(tf.Module):
     """13 floats and 26 embedded ids, into a layer of 64."""
 
-    def __init__(self, rng):
+    def __init__(self, rng: np.random.Generator) -> None:
         self.vectors, self.hidden, self.final = (
             tf.Variable(rng.normal(0, 0.1, shape).astype(np.float32))
             for shape in ((10_000, 4), (13 + 26 * 4, 64), (64, 1))
         )
 
     @tf.function(input_signature=[tf.TensorSpec([None], tf.string, name="examples")])
-    def serve(self, examples):
+    def serve(self, examples: tf.Tensor) -> dict[str, tf.Tensor]:
         floats = {f"number_{i}": tf.io.FixedLenFeature([], tf.float32, 0.0) for i in range(13)}
         ids = {f"category_{i}": tf.io.FixedLenFeature([], tf.int64, 0) for i in range(26)}
         features = tf.io.parse_example(examples, floats | ids)
@@ -44,7 +46,7 @@ class _WideModel(tf.Module):
         return {"probability": tf.sigmoid(tf.nn.relu(inputs @ self.hidden) @ self.final)}
 
 
-def _wide_example(rng):
+def _wide_example(rng: np.random.Generator) -> bytes:
     example = tf.train.Example()
     for i in range(13):
         example.features.feature[f"number_{i}"].float_list.value.append(rng.random())
@@ -53,7 +55,7 @@ def _wide_example(rng):
     return example.SerializeToString(deterministic=True)
 
 
-def _write_files(folder, records, count):
+def _write_files(folder: Path, records: list[bytes], count: int) -> None:
     repeats = count // len(records)
     with tf.io.TFRecordWriter(str(folder / "TFRecord")) as writer:
         for record in records * repeats:
@@ -67,7 +69,7 @@ def _write_files(folder, records, count):
     (folder / "JSON Lines").write_text("".join(lines) * (repeats // 10))
 
 
-def _batches(path):
+def _batches(path: Path) -> tf.data.Dataset:
     if path.name == "JSON Lines":
         lines = tf.data.TextLineDataset(path, buffer_size=1 << 20).batch(1024)
         return lines.map(tf.io.decode_json_example, tf.data.AUTOTUNE)
@@ -75,19 +77,19 @@ def _batches(path):
     return tf.data.TFRecordDataset(path, compression, buffer_size=1 << 20).batch(1024)
 
 
-def _loop(dataset, score):
+def _loop(dataset: tf.data.Dataset, score: Callable[[Any], Any]) -> io.BytesIO:
     output = io.BytesIO()
     for batch in dataset:
         output.write(json_lines({name: y.numpy() for name, y in sorted(score(batch).items())}))
     return output
 
 
-def _run(scorer, path):
+def _run(scorer: FileScorer, path: Path) -> io.BytesIO:
     scorer.score([str(path)], output := io.BytesIO())
     return output
 
 
-def _same_lines(ours, theirs):
+def _same_lines(ours: io.BytesIO, theirs: io.BytesIO) -> None:
     lines = [[json.loads(line) for line in x.getvalue().splitlines()] for x in (ours, theirs)]
     for name in lines[1][0]:
         got, want = (np.array([line[name] for line in side]) for side in lines)
@@ -97,7 +99,7 @@ def _same_lines(ours, theirs):
             np.testing.assert_array_equal(got, want)
 
 
-def _workloads():
+def _workloads() -> Iterator[Workload]:
     rng = np.random.default_rng(1)
     for name, model, make_example, count in (
         ("4 features", click_model.ClickModel(rng), click_model.random_example, 100_000),

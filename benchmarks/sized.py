@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -15,48 +17,49 @@ from ortops.cases.records.split_tf_records import _framed
 from ortops.cases.sampling import deformable_offsets
 from ortops.schemas import builtin_ops
 from ortops.schemas.features.encode_features import Column, attrs_of
+from ortops.schemas.nodes import Array
 from ortops.schemas.tables import write_table
 
 OPS = builtin_ops()
 i32, i64, f32 = np.int32, np.int64, np.float32
 
 
-def call(name, *inputs, before=(), **attrs):
+def call(name: str, *inputs: Any, before: Sequence[Step] = (), **attrs: Any) -> Case:
     arrays = [np.array(x) if isinstance(x, int | list) else x for x in inputs]
     return Case("sized", OPS[name], arrays, attrs, before=before)
 
 
-def floats(*shape):
+def floats(*shape: int) -> Array:
     return np.random.default_rng(0).random(shape, f32)
 
 
-def ids(count, below=None):
+def ids(count: int, below: int = 0) -> Array:
     return np.random.default_rng(1).integers(0, below or count, count)
 
 
-def words(n):
+def words(n: int) -> Array:
     return np.char.mod(b"W\xc3\xb6rd%d", ids(n // 10)).astype(object)
 
 
-def documents(n):
+def documents(n: int) -> Array:
     """Many short rows, and one that is as long as they are together."""
     line = " Mixed текст, 漢字 and emoji 🙂 on one line. ".encode()
     return strings([line] * (n // 100) + [line * (n // 100)])
 
 
-def splits(n):
+def splits(n: int) -> Array:
     return np.arange(0, n + 1, 10)
 
 
-def sparse(n):
+def sparse(n: int) -> tuple[Array, Array, Array]:
     return np.stack([np.arange(n) // 5 * 2, np.arange(n) % 5], 1), floats(n), i64([n // 2, 5])
 
 
-def image(n, dtype=np.uint8):
+def image(n: int, dtype: type = np.uint8) -> Array:
     return (floats(n // 200, 200, 3) * 255).astype(dtype)
 
 
-def parser(name, n):
+def parser(name: str, n: int) -> Case:
     op, is_batched = OPS[name], "Single" not in name
     specs = [Spec("ids", "sparse"), Spec("words", "dense", "string", (2,), [b"", b""])]
     values = wire.ints(*range(100, 200))
@@ -69,18 +72,18 @@ def parser(name, n):
     return parser_case("sized", op, [record] * (n // 100) if is_batched else record, specs)
 
 
-def json_examples(name, n):
+def json_examples(name: str, n: int) -> Case:
     feature = {"ids": {"int64List": {"value": list(range(100))}}}
     return call(name, strings([json.dumps({"features": {"feature": feature}})] * (n // 100)))
 
 
-def encoded(n, file_format):
+def encoded(n: int, file_format: str) -> bytes:
     tile = photograph(np.random.default_rng(0), 5, 200)
     pixels = np.tile(tile, (n // 1000, 1, 1)) + (image(n) >> 5)
     return with_pillow(pixels, file_format, compress_level=1)
 
 
-def encoded_features(name, n):
+def encoded_features(name: str, n: int) -> Case:
     keys = np.unique(words(n))
     table = write_table(keys, np.arange(len(keys)))
     indices, _, shape = sparse(n // 10)
@@ -89,7 +92,7 @@ def encoded_features(name, n):
     return call(name, *inputs, **attrs_of(columns))
 
 
-def page(n):
+def page(n: int) -> tuple[Array, list[Array]]:
     """Lines of text as a mask, and as polygons."""
     tops = range(0, n // 200 - 9, 10)
     mask = np.zeros((n // 200, 200), np.uint8)
@@ -98,45 +101,45 @@ def page(n):
     return mask, packed(*(box(10, top + 2, 189, top + 7) for top in tops))
 
 
-def lines(n):
+def lines(n: int) -> tuple[Array, Array, Array]:
     count = n // 1000
     return image(n).ravel(), i32(np.arange(count) * 3000), i32([[10, 100, 3]] * count)
 
 
-def cache(name, n, *inputs, **attrs):
+def cache(name: str, n: int, *inputs: Any, **attrs: Any) -> Case:
     steps = [Step(OPS["LruCache"], (), {"cache_size": n, "dtype": "int64"})]
     steps += [Step(OPS["CacheAdd"], [Result(0), np.arange(n)])] * (name != "CacheAdd")
     return call(name, Result(0), *inputs, before=steps, **attrs)
 
 
-def dequeue(name, n):
+def dequeue(name: str, n: int) -> Case:
     enqueue = Step(OPS["BatchEnqueue"], [floats(n), np.uint32(0)], {"batch_size": n})
     return call(name, np.uint32(0), before=[enqueue], output_type="float32", output_shape=(n,))
 
 
-def non_zero_shape(name, n):
+def non_zero_shape(name: str, n: int) -> Case:
     listing = Step(OPS["NonZeroWithValue"], [floats(n // 100, 100).round()])
     return call(name, Result(0, 0), Result(0, 1), Result(0, 2), before=[listing])
 
 
-def deformable(name, n):
+def deformable(name: str, n: int) -> Case:
     case = deformable_offsets.random_case("sized", (1, n // 500, 50, 8))
     return deformable_offsets.gradient_of(case) if "Grad" in name else case
 
 
-def segments(name, n):
+def segments(name: str, n: int) -> Case:
     inputs = [floats(n // 10, 8)]
     inputs += [ids(n // 10)] * name.startswith("Sparse")
     inputs.append(ids(n // 10, n // 50) if "Unsorted" in name else np.arange(n // 10) // 5)
     return call(name, *inputs, *[n // 50] * ("Unsorted" in name or "Num" in name))
 
 
-def resize(name, n):
+def resize(name: str, n: int) -> Case:
     scaling = [f32([0.7, 1.3]), f32([0, 0])] * (name == "ScaleAndTranslate")
     return call(name, image(n)[None], i32([n // 300, 260]), *scaling)
 
 
-def servers():
+def servers() -> Array:
     return np.array([[s, s << 40, 320 << 24] for s in range(8)], np.uint64)
 
 

@@ -8,28 +8,29 @@ Further arguments are Beam's, such as `--runner`. It writes `predictions-*.jsonl
 import argparse
 import base64
 import json
+from typing import Any
 
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.ml.inference.base import RunInference
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from ortops.beam import OrtopsModelHandler, to_json
+from ortops.beam import BadRecord, OrtopsModelHandler, to_json
 
 
-def describe_failure(failure):
+def describe_failure(failure: tuple[BadRecord, Any]) -> str:
     bad, _exception = failure
     return json.dumps({"record": base64.b64encode(bad.element).decode(), "reason": bad.reason})
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("model")
     parser.add_argument("pattern", help="the TFRecord files")
     parser.add_argument("folder", help="where the results go")
     arguments, beam_arguments = parser.parse_known_args()
 
-    def write(name):
+    def write(name: str) -> beam.PTransform:
         return beam.io.WriteToText(FileSystems.join(arguments.folder, name), ".jsonl")
 
     handler = OrtopsModelHandler(arguments.model, min_batch_size=64, max_batch_size=1024)
@@ -47,7 +48,7 @@ def main():
         dead_letters.failed_inferences | beam.Map(fail)
 
 
-def fail(failure):
+def fail(failure: tuple[Any, Any]) -> None:
     _batch, (_type, message, _traceback) = failure
     raise RuntimeError(message)
 

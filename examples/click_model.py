@@ -23,8 +23,8 @@ FEATURES = {
 
 
 class ClickModel(tf.Module):
-    def __init__(self, rng):
-        def weights(*shape):
+    def __init__(self, rng: np.random.Generator) -> None:
+        def weights(*shape: int) -> tf.Variable:
             return tf.Variable(rng.normal(0, 0.5, shape).astype(np.float32))
 
         ids = tf.range(1, len(COUNTRIES) + 1, dtype=tf.int64)
@@ -37,7 +37,7 @@ class ClickModel(tf.Module):
         self.final = weights(16, 1)
 
     @tf.function(input_signature=[tf.TensorSpec([None], tf.string, name="examples")])
-    def serve(self, examples):
+    def serve(self, examples: tf.Tensor) -> dict[str, tf.Tensor]:
         features = tf.io.parse_example(examples, FEATURES)
         numbers = [features["age"] / 50, tf.math.log(tf.cast(features["visits"], tf.float32) + 1)]
         country = tf.gather(self.country_vectors, self.countries.lookup(features["country"]))
@@ -53,7 +53,7 @@ class ClickModel(tf.Module):
         return {"probability": probability, "label": label}
 
 
-def random_example(rng):
+def random_example(rng: np.random.Generator) -> bytes:
     example = tf.train.Example()
     feature = example.features.feature
     if rng.random() < 0.9:
@@ -65,7 +65,7 @@ def random_example(rng):
     return example.SerializeToString(deterministic=True)
 
 
-def write(folder):
+def write(folder: Path) -> None:
     rng = np.random.default_rng(0)
     model = ClickModel(rng)
     tf.saved_model.save(model, str(folder / "saved_model"), signatures=model.serve)

@@ -27,7 +27,7 @@ assign_slots (int64[batch] ids) => (int64[batch] slots, int64[?] in_ids, int64[?
 
 
 class CachedTable:
-    def __init__(self, table, slots):
+    def __init__(self, table: np.ndarray, slots: int) -> None:
         model = onnx.parser.parse_model(MODEL.format(slots=slots, int64=onnx.TensorProto.INT64))
         self._session = ortops.InferenceSession(model)
         self._table = table
@@ -35,7 +35,7 @@ class CachedTable:
         self._lock = threading.Lock()
         self.rows_loaded = 0
 
-    def lookup(self, ids):
+    def lookup(self, ids: np.ndarray) -> np.ndarray:
         if ids.size and not 0 <= ids.min() <= ids.max() < len(self._table):
             raise IndexError("an id is not in the table")  # Before the cache counts it as loaded.
         # Each op is safe from many threads, but another request could evict a row of this one
@@ -48,7 +48,7 @@ class CachedTable:
             return self._resident[slots]
 
 
-def main(argv=None):
+def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rows", type=int, default=1_000_000, help="rows in the table")
     parser.add_argument("--slots", type=int, default=50_000, help="rows in the cache")

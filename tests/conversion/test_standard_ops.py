@@ -179,3 +179,11 @@ def test_indexed(name):
 def test_images(name):
     batches = [RNG.normal(size=(n, 6, 8, 2)) for n in (2, 1, 0)]
     check(IMAGES[name], tf.float32, batches, (None, 6, 8, 2))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_division_by_a_constant_has_tensorflows_last_bit(dtype):
+    def whole_parts(x):
+        return [tf.cast(x / dtype(divisor), tf.int32) for divisor in (41, 47, 49, 55, 61)]
+
+    assert_converts(whole_parts, [tf.TensorSpec([None], dtype)], [np.arange(2000)])
