@@ -52,10 +52,10 @@ def count_wrapped_rows(builder: Builder, node: Node) -> Value | None:
     encoding = node.inputs[0].made_by("RaggedTensorToVariant")
     if not (encoding and encoding.attrs["batched_input"] and len(encoding.inputs) > 1):
         return None
-    dtype = node.attrs["out_type"]
-    return builder.add(
-        "Sub", builder.add("Shape", encoding.inputs[0], out_type=dtype), np.ones(1, dtype)
+    count = builder.add(
+        "Sub", builder.add("Size", encoding.inputs[0], out_type="int64"), np.int64(1)
     )
+    return builder.add("Pack", builder.add("Cast", count, DstT=node.attrs["out_type"]))
 
 
 @lowers("SequenceConstruct", "SequenceInsert", "ConcatFromSequence")

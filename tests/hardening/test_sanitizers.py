@@ -8,7 +8,7 @@ import pytest
 
 from tests.hardening.programs import FAMILIES, ROOT, run_program
 
-COUNT = os.environ.get("ORTOPS_HOSTILE_CASES", "10")
+COUNT = os.environ.get("ORTOPS_SANITIZED_CASES", "10")
 
 
 def library_file(name):

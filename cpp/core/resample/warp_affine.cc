@@ -141,7 +141,7 @@ void WarpRows(ImageView<const T> source, ImageView<T> result, const InverseAffin
               T border, int64_t begin, int64_t end) {
   // Tiles keep the source in cache when the rows of the result cut across its rows.
   constexpr int64_t kTileRows = 8;
-  constexpr double kSourceRowsPerTile = 192;
+  constexpr double kSourceRowsPerTile = 640;
   const auto tile_width = static_cast<int64_t>(
       std::clamp<double>(kSourceRowsPerTile / std::abs(inverse.row.dx), 256, Positions::kCapacity));
   // The columns whose first tap is at least `low` on both axes, and at most the size plus `high`.
