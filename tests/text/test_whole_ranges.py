@@ -51,7 +51,7 @@ def test_scripts_correspond_one_to_one():
     import tensorflow as tf
 
     theirs = tf.strings.unicode_script(CODE_POINTS).numpy().tolist()
-    ours = [_unicode.script_of(code)[0] for code in range(len(CODE_POINTS))]
+    ours = _unicode.scripts_of(np.arange(len(CODE_POINTS)))[0].tolist()
     assert len(set(zip(ours, theirs, strict=True))) == len(set(ours)) == len(set(theirs))
 
 

@@ -1,5 +1,4 @@
-import bisect
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -19,11 +18,17 @@ def bucketize(values: Array, *, boundaries: Sequence[float]) -> Array:
     return np.asarray(np.searchsorted(edges, numbers, side="right"))
 
 
-def search(place: Callable[..., int], rows: Array, values: Array, *, out_type: str) -> Array:
+def search(upper: bool, rows: Array, values: Array, *, out_type: str) -> Array:
+    """Bisects for all values at once. `numpy.searchsorted` probes an unsorted row differently."""
     require(len(rows) == len(values), f"values must have {len(rows)} rows, got {len(values)}")
-    places = [place(rows[index[0]], value) for index, value in np.ndenumerate(values)]
-    return np.array(places, out_type).reshape(values.shape)
+    low, high = np.zeros(values.shape, np.int64), np.full(values.shape, rows.shape[1])
+    while (is_open := low < high).any():
+        middle = (low + high) // 2
+        probed = np.take_along_axis(rows, middle * is_open, 1)
+        goes_right = is_open & (~(values < probed) if upper else probed < values)
+        low, high = np.where(goes_right, middle + 1, low), np.where(goes_right, high, middle)
+    return low
 
 
-implements(UPPER_BOUND)(partial(search, bisect.bisect_right))
-implements(LOWER_BOUND)(partial(search, bisect.bisect_left))
+implements(UPPER_BOUND)(partial(search, True))
+implements(LOWER_BOUND)(partial(search, False))

@@ -1,5 +1,3 @@
-from typing import Any
-
 import numpy as np
 
 from ortops.python_ops import Array, implements
@@ -8,11 +6,11 @@ from ortops.schemas.features.unique import UNIQUE, UNIQUE_WITH_COUNTS
 
 @implements(UNIQUE_WITH_COUNTS)
 def unique_with_counts(x: Array, *, out_idx: str) -> tuple[Array, Array, Array]:
-    seen: dict[Any, int] = {}
-    # Each NaN in the list is an object of its own, and so a key of its own.
-    places = np.array([seen.setdefault(value, len(seen)) for value in x.tolist()], out_idx)
-    _, firsts, counts = np.unique(places, return_index=True, return_counts=True)
-    return x[firsts], places, counts
+    _, firsts, groups, counts = np.unique(
+        x, return_index=True, return_inverse=True, return_counts=True, equal_nan=False
+    )
+    order = firsts.argsort()
+    return x[firsts[order]], order.argsort()[groups], counts[order]
 
 
 @implements(UNIQUE)

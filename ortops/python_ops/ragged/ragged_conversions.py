@@ -14,11 +14,11 @@ from ._splits import checked_levels, checked_splits, row_count, within_limit
 
 def _coordinates(levels: Sequence[Sequence[int]]) -> Array:
     """A row for each value: its position at every level."""
-    paths: list[tuple[int, ...]] = [(row,) for row in range(len(levels[0]) - 1)]
-    for bounds in levels:
-        rows = zip(paths, pairwise(bounds), strict=True)
-        paths = [(*path, i) for path, (start, end) in rows for i in range(end - start)]
-    return np.array(paths, np.int64).reshape(-1, len(levels) + 1)
+    paths = np.arange(len(levels[0]) - 1)[:, None]
+    for bounds in map(np.array, levels):
+        rows = np.repeat(np.arange(len(paths)), np.diff(bounds))
+        paths = np.column_stack([paths[rows], np.arange(len(rows)) - bounds[rows]])
+    return paths
 
 
 def _bounding_shape(levels: Sequence[Sequence[int]]) -> list[int]:

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 
-from ortops.python_ops import Array, check_output_size, implements, require
+from ortops.python_ops import Array, OpError, check_output_size, implements, require
 from ortops.schemas.ragged.ragged_gather import RAGGED_GATHER
 
 from ._splits import checked_levels, row_count, to_splits, within_limit
@@ -19,8 +19,8 @@ def ragged_gather(
         rank == OUTPUT_RAGGED_RANK, f"OUTPUT_RAGGED_RANK must be {rank}, got {OUTPUT_RAGGED_RANK}"
     )
     rows, picked = len(levels[0]) - 1, indices.ravel().astype(np.int64)
-    for index in picked.tolist():
-        require(0 <= index < rows, f"indices must be in [0, {rows}), got {index}")
+    for index in picked[(picked < 0) | (picked >= rows)][:1]:
+        raise OpError(f"indices must be in [0, {rows}), got {index}")
 
     dtype, splits = nested_splits[0].dtype.name, []
     for axis in range(1, indices.ndim):
@@ -35,5 +35,5 @@ def ragged_gather(
             check_output_size(dtype, [total + 1])
         else:
             check_output_size(values.dtype, [total, *values.shape[1:]])
-        picked = np.concatenate([picked[:0], *map(np.arange, starts, limits)])
+        picked = np.arange(total) + np.repeat(starts - splits[-1][:-1], limits - starts)
     return [within_limit(values[picked]), *splits[indices.ndim == 0 :]]

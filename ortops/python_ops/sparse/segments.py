@@ -25,16 +25,16 @@ def _reduce_sorted(reduction: str, rows: Array, ids: Array, count: int | None = 
         count = min(max(int(ids[-1]) + 1, 0), 2**63 - 1) if ids.size else 0
     require_below("segment_ids", ids, count)
     result = _reduce(reduction, rows, ids, count)
-    runs = np.unique(ids, return_index=True, return_counts=True)
-    for segment, first, size in zip(*runs, strict=True):
-        if reduction in ("max", "min"):
-            result[segment] = _OPERATIONS[reduction].reduce(rows[first : first + size])
-        elif reduction == "sqrtn":
-            result[segment] /= np.sqrt(rows.dtype.type(size))
-        elif reduction == "mean" and rows.dtype.kind == "f":
-            result[segment] /= rows.dtype.type(size)
-        elif reduction == "mean":
-            result[segment] = (result[segment] - np.fmod(result[segment], size)) // size
+    segments, firsts, counts = np.unique(ids, return_index=True, return_counts=True)
+    sizes, totals = counts.astype(rows.dtype).reshape(-1, *[1] * (rows.ndim - 1)), result[segments]
+    if reduction in ("max", "min") and rows.size:
+        result[segments] = _OPERATIONS[reduction].reduceat(rows, firsts)
+    elif reduction == "sqrtn":
+        result[segments] = totals / np.sqrt(sizes)
+    elif reduction == "mean" and rows.dtype.kind == "f":
+        result[segments] = totals / sizes
+    elif reduction == "mean":
+        result[segments] = (totals - np.fmod(totals, sizes)) // sizes
     if reduction in ("max", "min") and result.size:
         result[np.isin(np.arange(count), ids, invert=True)] = 0
     return result

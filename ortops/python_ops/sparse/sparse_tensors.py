@@ -19,9 +19,8 @@ def _positions(indices: Array, shape: list[int]) -> Array:
     return positions
 
 
-def _row_major_order(indices: Array) -> list[int]:
-    rows = indices.tolist()
-    return sorted(range(len(rows)), key=rows.__getitem__)
+def _row_major_order(indices: Array) -> Array:
+    return np.asarray(np.lexsort([np.arange(len(indices)), *indices.T[::-1]]))
 
 
 @implements(ops.SPARSE_TO_DENSE)

@@ -7,6 +7,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from importlib import resources
 
+import numpy as np
+
+from ortops.python_ops import Array
+
 #: Well-formed UTF-8 by the table in the Unicode standard, and every start of it, or else one byte.
 _SEQUENCE = re.compile(
     rb"""[\xc2-\xdf] [\x80-\xbf]
@@ -36,13 +40,13 @@ def _look_up(table: str, code_point: int) -> int:
     return steps[bisect_right(steps, code_point << 8 | 0xFF) - 1] & 0xFF
 
 
-def script_of(code_point: int) -> tuple[int, bool]:
-    """A number for the script, and whether the code point is white space."""
-    if not 0 <= code_point <= LAST_CODE_POINT:
-        return -1, False
-    number = _look_up("ScriptClassSteps", code_point)
-    is_space = number in (1, 3)
-    return number - is_space, is_space
+def scripts_of(code_points: Array) -> tuple[Array, Array]:
+    """A number for the script of each code point, and whether it is white space."""
+    steps, wide = np.array(_tables()["ScriptClassSteps"]), code_points.astype(np.int64)
+    numbers = steps[steps.searchsorted(wide << 8 | 0xFF, "right") - 1] & 0xFF
+    numbers[(wide < 0) | (wide > LAST_CODE_POINT)] = -1
+    is_space = (numbers == 1) | (numbers == 3)
+    return numbers - is_space, is_space
 
 
 def is_cased(character: str) -> bool:

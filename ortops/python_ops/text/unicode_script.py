@@ -1,5 +1,4 @@
-from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -11,42 +10,44 @@ from ortops.schemas.text.unicode_script import (
 )
 
 from ._elements import string_tensor
-from ._unicode import REPLACEMENT, script_of, sequences
-
-
-def _tokens(row: Sequence[int], keep_whitespace: bool) -> list[list[int]]:
-    """Each token, as the positions of its code points."""
-    kinds = [script_of(code_point) for code_point in row]
-    runs = groupby(range(len(row)), lambda i: kinds[i] if keep_whitespace else kinds[i][0])
-    tokens = ([i for i in run if keep_whitespace or not kinds[i][1]] for _, run in runs)
-    return [token for token in tokens if token]
+from ._unicode import REPLACEMENT, scripts_of, sequences
 
 
 @implements(UNICODE_SCRIPT_TOKENIZE_WITH_OFFSETS)
 def tokenize_code_points(values: Array, splits: Array, *, keep_whitespace: bool) -> list[Array]:
-    bounds = checked_splits("input_splits", splits, len(values), whole=False)
-    rows = [values[start:end].tolist() for start, end in pairwise(bounds)]
-    by_row = [_tokens(row, keep_whitespace) for row in rows]
-    tokens = [(row, token) for row, found in zip(rows, by_row, strict=True) for token in found]
-    return [
-        np.array([row[i] for row, token in tokens for i in token]),
-        to_splits(len(token) for _, token in tokens),
-        np.array([token[0] for _, token in tokens]),
-        np.array([token[-1] + 1 for _, token in tokens]),
-        to_splits(map(len, by_row)),
-    ]
+    bounds = np.array(checked_splits("input_splits", splits, len(values), whole=False))
+    values, bounds = values[bounds[0] : bounds[-1]], bounds - bounds[0]
+    rows = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+    scripts, is_space = scripts_of(values)
+    kinds = np.stack([rows, scripts, is_space & keep_whitespace])
+    runs = np.diff(kinds, prepend=-2).any(0).cumsum()
+    kept = np.flatnonzero(~is_space | keep_whitespace)
+    token_splits = np.append(np.flatnonzero(np.diff(runs[kept], prepend=0)), len(kept))
+    firsts, lasts = kept[token_splits[:-1]], kept[token_splits[1:] - 1]
+    row_starts, row_splits = bounds[rows[firsts]], firsts.searchsorted(bounds)
+    return [values[kept], token_splits, firsts - row_starts, lasts + 1 - row_starts, row_splits]
 
 
 @implements(UNICODE_SCRIPT_TOKENIZE_STRINGS)
 def tokenize_strings(strings: Array, *, keep_whitespace: bool) -> list[Array]:
-    texts, starts, limits, counts = [], [], [], []
-    for string in strings.flat:
-        decoded = list(sequences(string))
-        positions = [*(position for position, _ in decoded), len(string)]
-        row = [REPLACEMENT if code_point is None else code_point for _, code_point in decoded]
-        tokens = _tokens(row, keep_whitespace)
-        texts += ["".join(chr(row[i]) for i in token).encode() for token in tokens]
-        starts += [positions[token[0]] for token in tokens]
-        limits += [positions[token[-1] + 1] for token in tokens]
-        counts.append(len(tokens))
-    return [string_tensor(texts), np.array(starts), np.array(limits), to_splits(counts)]
+    rows = [list(sequences(string)) for string in strings.flat]
+    points = np.array([REPLACEMENT if p is None else p for row in rows for _, p in row], np.int32)
+    splits = to_splits(map(len, rows))
+    kept, token_splits, starts, limits, row_splits = tokenize_code_points(
+        points, splits, keep_whitespace=keep_whitespace
+    )
+    text = kept.astype("<u4").tobytes().decode("utf-32-le")
+    tokens = [text[start:end].encode() for start, end in pairwise(token_splits.tolist())]
+    # Where each code point starts in its string, and then where the string ends.
+    places = (
+        [*(position for position, _ in row), len(string)]
+        for row, string in zip(rows, strings.flat, strict=True)
+    )
+    positions = np.fromiter(chain.from_iterable(places), np.int64)
+    firsts = np.repeat(splits[:-1] + np.arange(len(rows)), np.diff(row_splits))
+    return [
+        string_tensor(tokens),
+        positions[firsts + starts],
+        positions[firsts + limits],
+        row_splits,
+    ]
