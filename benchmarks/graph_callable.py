@@ -12,7 +12,8 @@ from benchmarks.harness import Contender
 
 EXECUTORS = {
     "TensorFlow, inline": config_pb2.ConfigProto(inter_op_parallelism_threads=-1),
-    "TensorFlow, pooled": config_pb2.ConfigProto(inter_op_parallelism_threads=0),
+    # The shared pool takes its size from the process's first session, which may be an inline one.
+    "TensorFlow, pooled": config_pb2.ConfigProto(use_per_session_threads=True),
 }
 
 
