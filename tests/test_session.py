@@ -181,3 +181,10 @@ def test_a_stock_session_keeps_nothing_for_each_size_of_packed_input(quickstart)
 
     before = bytes_after(range(100))
     assert bytes_after(range(100, 2100)) - before < 100_000
+
+
+def test_the_python_backend_leaves_the_environment_alone():
+    program = (
+        "import os; before = dict(os.environ); import ortops.pyop; assert os.environ == before"
+    )
+    subprocess.run([sys.executable, "-c", program], env={}, check=True)

@@ -6,14 +6,19 @@ returns its ticket, a `Put` adds each input, `Run` calls the op, and a `Get` ret
 """
 
 import itertools
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from unittest import mock
 
 import numpy as np
-import onnxruntime_extensions as extensions
 
 from ortops.schemas.nodes import Array
+
+# Its import sets a variable that would give every child process the pure-Python protobuf.
+with mock.patch.dict(os.environ):
+    import onnxruntime_extensions as extensions
 
 DOMAIN = "ai.ortops.pyop"
 LIBRARY_PATH: str = extensions.get_library_path()
