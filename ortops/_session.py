@@ -13,7 +13,7 @@ from onnxruntime.capi.onnxruntime_pybind11_state import InvalidArgument
 
 from . import _strings
 from ._extras import require_extra
-from ._library import get_library_path
+from ._library import get_library_path, register_once
 from ._model_file import ModelSource, read_model
 from .schemas import DOMAIN, packed_edges
 from .schemas.graphs import all_graphs, all_nodes, shape_of
@@ -22,8 +22,6 @@ from .schemas.registry import user_ops
 if TYPE_CHECKING:
     from onnx import ModelProto
 
-#: The library sets this in the options that it is registered with.
-_REGISTERED = "ai.ortops.registered"
 _EXTERNAL_DATA_FOLDER = "session.model_external_initializers_file_folder_path"
 
 
@@ -76,11 +74,7 @@ def _lacks_types(model: ModelProto, of_inputs: bool) -> bool:
 
 
 def _prepared(options: onnxruntime.SessionOptions, data_folder: str | None) -> Any:
-    try:
-        # Options keep a handle for each registration, and may serve many sessions.
-        options.get_session_config_entry(_REGISTERED)
-    except RuntimeError:
-        options.register_custom_ops_library(get_library_path())
+    register_once(options, get_library_path())
     if data_folder:
         options.add_session_config_entry(_EXTERNAL_DATA_FOLDER, data_folder)
     return options

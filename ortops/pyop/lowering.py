@@ -1,7 +1,6 @@
 """Rewrites a model's ortops nodes into calls of their Python ops."""
 
 import itertools
-import threading
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from onnx import helper
 from onnxruntime.capi.onnxruntime_pybind11_state import InvalidArgument
 
 from ortops import _strings
+from ortops._library import register_once
 from ortops.python_ops import PythonKernel
 from ortops.schemas import DOMAIN, Info, Op, OpError, all_ops, checks, nodes, packed_edges
 from ortops.schemas.declaration import TYPE_CODES
@@ -24,8 +24,6 @@ from ortops.schemas.registry import user_ops
 from . import bridge
 
 _RUN_ID = "ortops.run_id"
-_LIBRARY_REGISTERED = "ai.ortops.pyop.registered"
-_registering = threading.Lock()
 
 
 def _carriers(dtype: str) -> list[str]:
@@ -91,12 +89,7 @@ class PythonNodes:
         packed_edges.declare_vector(model.graph.input.add(), _RUN_ID, "int64", 1)
         drop_unused_initializers(model.graph)
         del self._model
-        with _registering:  # Sessions that load at the same time may share their options.
-            try:
-                options.get_session_config_entry(_LIBRARY_REGISTERED)
-            except RuntimeError:
-                options.register_custom_ops_library(bridge.LIBRARY_PATH)
-                options.add_session_config_entry(_LIBRARY_REGISTERED, "1")
+        register_once(options, bridge.LIBRARY_PATH)
 
     def wrap(self, run: Callable[..., list[Any]]) -> Callable[..., list[Any]]:
         """Makes a session's `run` serve the lowered nodes and raise what they raise."""
